@@ -11,7 +11,7 @@ const THRESHOLD_VOLTS: RangeInclusive<f64> = 1.8..=6.0;
 
 /// Above what a Li-ion cell's 4.2 V reads as on most ATmegas.
 const USB_FROM_MV: u16 = 4_500;
-/// Above what 3.3 V reads as on any.
+/// Above what 3.3 V reads as on any ATmega.
 const LI_ION_FROM_MV: u16 = 3_700;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub enum Battery {
     /// Any supply of 5 V.
     Usb,
     LiIon,
-    /// To 3.3 V.
+    /// A regulator that gives 3.3 V.
     Regulated,
     TwoAa,
     LowBelow {
@@ -50,7 +50,7 @@ impl Battery {
         Self::Off,
     ];
 
-    pub fn is_auto(&self) -> bool {
+    pub(crate) fn is_auto(&self) -> bool {
         *self == Self::Auto
     }
 
@@ -113,10 +113,8 @@ impl FromStr for Battery {
 
     fn from_str(text: &str) -> Result<Self, NotABattery> {
         let typed = text.trim().to_lowercase();
-        if let Some(named) = Self::NAMED
-            .into_iter()
-            .find(|named| named.to_string() == typed)
-        {
+        let mut choices = Self::NAMED.into_iter();
+        if let Some(named) = choices.find(|named| named.to_string() == typed) {
             return Ok(named);
         }
         match typed.trim_end_matches('v').trim_end().parse::<f64>() {

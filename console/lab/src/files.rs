@@ -34,7 +34,7 @@ pub fn replace_through(draft: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
         .map_err(LabError::writing(path))
 }
 
-pub fn write_synced(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn write_synced(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = File::create(path)?;
     file.write_all(bytes)?;
     sync_all(&file)
@@ -102,6 +102,11 @@ pub fn make_synced_folder(root: &Path, folder: &Path) -> io::Result<()> {
 /// `path` within `root`.
 pub fn relative(root: &Path, path: &Path) -> PathBuf {
     path.strip_prefix(root).unwrap_or(path).to_owned()
+}
+
+/// The folder that holds `file`, within `root`.
+pub fn folder_within(root: &Path, file: &Path) -> PathBuf {
+    relative(root, file.parent().unwrap_or(file))
 }
 
 /// What can be listed of a folder, which is nothing if it does not exist yet.

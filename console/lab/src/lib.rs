@@ -20,7 +20,6 @@
 //! lab's format becomes 2 when that file is next written, so that an older Tacit asks for a newer
 //! one and does not call the file broken.
 
-mod baselines;
 mod battery;
 mod calibration;
 mod config;
@@ -29,7 +28,6 @@ mod error;
 mod files;
 pub mod import;
 mod labels;
-mod learned;
 pub mod links;
 mod log;
 pub mod machine_clock;
@@ -51,7 +49,6 @@ mod unread;
 mod unsynced;
 mod writer;
 mod zone;
-mod zone_models;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -69,8 +66,7 @@ use crate::error::Result;
 pub use crate::error::{ContentError, LabError, RowError};
 pub use crate::files::{read_text, replace_file, write_secret};
 pub use crate::labels::{Action, LabelEvent, LabelStretch, Labels};
-pub use crate::learned::{Learned, Outdated};
-pub use crate::models::{FULL, StoredModel, ZoneLink};
+pub use crate::models::{FULL, Learned, Outdated, StoredModel, StoredZoneModel, ZoneLink};
 pub use crate::notes::{Note, Subject};
 pub use crate::own_files::{DestinationError, check_destination};
 pub use crate::questions::{Drawn, Question, Response};
@@ -85,7 +81,6 @@ pub use crate::settings::{NodeSettings, SettingsError, XbeeMode};
 pub use crate::unsynced::{Unsynced, sync_data, sync_name};
 pub use crate::writer::Writer;
 pub use crate::zone::{EmptyClass, Zone, ZoneError};
-pub use crate::zone_models::StoredZoneModel;
 
 /// The version of every file in a lab. Each format only adds to the one before, so older labs open
 /// as they are.
@@ -176,7 +171,7 @@ impl Lab {
         self.recording_of(&nodes, span)
     }
 
-    /// The same for some of the nodes.
+    /// [`Self::recording`] for some of the nodes.
     pub fn recording_of(&self, nodes: &[&NodeEntry], span: Range<LabTime>) -> Result<Recording> {
         let mut logs = nodes
             .par_iter()

@@ -1,5 +1,5 @@
-//! `notes.csv`: what people noted on the time line, such as "moved the lamp". Like the labels, it is only
-//! ever added to.
+//! `notes.csv`: what people noted on the time line, such as "moved the lamp". Like the labels, it
+//! is only ever added to.
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -39,7 +39,7 @@ pub enum Subject {
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum NoteAction {
+enum NoteAction {
     Add,
     Remove,
 }
@@ -74,10 +74,19 @@ impl Note {
             Subject::Node(number, _) => *number == node.number,
         }
     }
+}
 
-    pub(crate) fn parse(row: &Row) -> Result<(Self, NoteAction), RowError> {
+/// One row of `notes.csv`.
+#[derive(Clone, PartialEq)]
+pub(crate) struct NoteRow {
+    pub note: Note,
+    action: NoteAction,
+}
+
+impl NoteRow {
+    fn parse(row: &Row) -> Result<Self, RowError> {
         let name = names::sanitise(row.text("name")?);
-        let note = Self {
+        let note = Note {
             number: row.integer("number")?.ok_or(RowError::NoNoteNumber)?,
             recorded: row.time("recorded")?,
             time: row.time("time")?,
@@ -89,35 +98,38 @@ impl Note {
             by: row.free_text("by"),
             text: row.free_text("text"),
         };
-        Ok((note, row.variant("action")?))
+        let action = row.variant("action")?;
+        Ok(Self { note, action })
     }
 
-    pub(crate) fn line(&self, action: NoteAction, time_zone: &TimeZone) -> Vec<u8> {
+    pub fn line(&self, time_zone: &TimeZone) -> Vec<u8> {
+        let Self { note, action } = self;
         log::line([
-            self.number.to_string(),
-            self.recorded.rfc3339(time_zone).to_string(),
-            self.time.rfc3339(time_zone).to_string(),
-            match &self.subject {
+            note.number.to_string(),
+            note.recorded.rfc3339(time_zone).to_string(),
+            note.time.rfc3339(time_zone).to_string(),
+            match &note.subject {
                 Subject::Node(number, _) => number.to_string(),
                 Subject::Lab | Subject::Zone(_) => String::new(),
             },
-            self.subject.name().unwrap_or_default().to_owned(),
-            log::free_text(&self.by),
-            log::free_text(&self.text),
+            note.subject.name().unwrap_or_default().to_owned(),
+            log::free_text(&note.by),
+            log::free_text(&note.text),
             names::of_variant(action),
         ])
     }
 }
 
 impl Lab {
-    /// Those that stand, in the order of their times. Nodes have their present names.
+    /// The notes that were not removed, in order of time. Nodes have their present names.
     pub fn notes(&self) -> Result<Vec<Note>> {
+        let rows = self.note_rows()?.into_iter();
         let (added, removed): (Vec<_>, Vec<_>) =
-            (self.note_rows()?.into_iter()).partition(|(_, action)| *action == NoteAction::Add);
+            rows.partition(|row| row.action == NoteAction::Add);
         // A row that was added by hand may repeat a number.
         let key = |note: &Note| (note.number, note.time);
-        let removed: HashSet<_> = removed.iter().map(|(note, _)| key(note)).collect();
-        let mut notes = Vec::from_iter(added.into_iter().map(|(note, _)| note));
+        let removed: HashSet<_> = removed.iter().map(|row| key(&row.note)).collect();
+        let mut notes = Vec::from_iter(added.into_iter().map(|row| row.note));
         notes.retain(|note| !removed.contains(&key(note)));
 
         for note in &mut notes {
@@ -131,12 +143,8 @@ impl Lab {
         Ok(notes)
     }
 
-    pub(crate) fn note_rows(&self) -> Result<Vec<(Note, NoteAction)>> {
-        let mut rows = Vec::new();
-        for path in self.note_files()? {
-            rows.extend(LogFile::read(&path)?.parse_rows(Note::parse)?);
-        }
-        Ok(rows)
+    pub(crate) fn note_rows(&self) -> Result<Vec<NoteRow>> {
+        log::parse_files(&self.note_files()?, NoteRow::parse)
     }
 
     /// People may have kept a `notes.csv` of their own in the lab's folder, which is left alone.
@@ -144,10 +152,8 @@ impl Lab {
         let mut paths = Vec::new();
         for path in log::paths_of(&self.folder, STEM)? {
             let header = LogFile::read(&path)?.header;
-            if header
-                .iter()
-                .any(|name| name.eq_ignore_ascii_case("recorded"))
-            {
+            let mut columns = header.iter();
+            if columns.any(|name| name.eq_ignore_ascii_case("recorded")) {
                 paths.push(path);
             }
         }
@@ -165,7 +171,7 @@ impl Lab {
     }
 
     pub fn next_note_number(&self) -> Result<u32> {
-        let numbers = self.note_rows()?.into_iter().map(|(note, _)| note.number);
+        let numbers = self.note_rows()?.into_iter().map(|row| row.note.number);
         Ok(numbers.max().unwrap_or(0).saturating_add(1))
     }
 
@@ -179,7 +185,8 @@ impl Lab {
     }
 
     fn log_note(&self, note: &Note, action: NoteAction) -> Result<()> {
-        let line = note.line(action, &self.config.time_zone);
+        let note = note.clone();
+        let line = NoteRow { note, action }.line(&self.config.time_zone);
         log::append(&self.folder, STEM, HEADER, &line, Durability::Synced)
     }
 }

@@ -61,7 +61,8 @@ fn lab_that_owns(place: &Path) -> Option<&Path> {
     })
 }
 
-/// Of an entry in a lab's folder. Some file systems ignore letter case, and dots at the end.
+/// Whether an entry in a lab's folder is Tacit's. Some file systems ignore letter case, and dots at
+/// the end.
 fn is_own_name(name: &OsStr) -> bool {
     let lower = name.to_string_lossy().to_lowercase();
     let name = lower.trim_end_matches(['.', ' ']);
@@ -83,7 +84,7 @@ fn linked_places(lab: &Path) -> impl Iterator<Item = PathBuf> {
 /// Where a path leads, though its last parts may not exist yet.
 #[derive(Default)]
 struct Route {
-    /// Those that it passes on the way.
+    /// The links that it passes on the way.
     links: Vec<PathBuf>,
     end: PathBuf,
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use tempfile::NamedTempFile;
 
 /// Makes a folder, and any that lead to it.
-pub fn create_folder(folder: &Path) -> io::Result<()> {
+pub(crate) fn create_folder(folder: &Path) -> io::Result<()> {
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
@@ -16,7 +16,7 @@ pub fn create_folder(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Closes a folder that exists.
+/// Keeps other users out of a folder that exists.
 pub fn restrict_folder(folder: &Path) -> io::Result<()> {
     #[cfg(unix)]
     return std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
@@ -25,7 +25,7 @@ pub fn restrict_folder(folder: &Path) -> io::Result<()> {
 }
 
 /// An empty file that stays closed to others wherever it is moved.
-pub fn create_draft(folder: &Path) -> io::Result<NamedTempFile> {
+pub(crate) fn create_draft(folder: &Path) -> io::Result<NamedTempFile> {
     // On Unix, tempfile creates its files for the owner alone.
     let draft = NamedTempFile::new_in(folder)?;
     #[cfg(windows)]

@@ -1,5 +1,5 @@
-//! `questions.csv`: every question that was asked. Answers and skips are edits of the labels, so one
-//! undo serves them all.
+//! `questions.csv`: every question that was asked. Answers and skips are edits of the labels, so
+//! one undo serves them all.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use tacit_recording::time::{DAY, LabTime, Length, SECOND};
 use tacit_recording::{Mark, Origin};
 
 use crate::error::{Result, RowError};
-use crate::log::{self, Durability, LogFile, Row};
+use crate::log::{self, Durability, Row};
 use crate::{Lab, Labels, labels, names};
 
 pub const STEM: &str = "questions";
@@ -42,7 +42,8 @@ pub enum Drawn {
     Random,
     /// Where the model was unsure.
     Unsure,
-    /// Beyond the day's. People ask for those when they suspect a failure, so they are no fair sample.
+    /// Beyond the day's. People ask for those when they suspect a failure, so they are no fair
+    /// sample.
     Extra,
 }
 
@@ -112,12 +113,10 @@ impl Question {
 }
 
 impl Lab {
-    /// By their numbers.
+    /// All questions, in the order of their numbers.
     pub fn questions(&self) -> Result<Vec<Question>> {
-        let mut questions = Vec::new();
-        for path in log::paths_of(&self.folder, STEM)? {
-            questions.extend(LogFile::read(&path)?.parse_rows(Question::parse)?);
-        }
+        let paths = log::paths_of(&self.folder, STEM)?;
+        let mut questions = log::parse_files(&paths, Question::parse)?;
         questions.sort_by_key(|question| question.number);
         Ok(questions)
     }

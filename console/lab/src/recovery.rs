@@ -2,7 +2,7 @@
 //! older one was put back.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::PathBuf;
 
 use crate::log::{self, LogFile};
 use crate::roster::{ChannelEntry, NodeEntry, NodeNumber};
@@ -24,17 +24,13 @@ impl Lab {
 
         let mut known: HashSet<_> = self.roster.all_nodes().map(|node| node.number).collect();
         let mut folders: Vec<_> = files::entries(&self.folder.join(samples::FOLDER))
-            .filter_map(|entry| Some((number_and_name(&entry.path())?, entry.path())))
-            .filter(|((number, _), _)| !known.contains(number))
+            .filter_map(|entry| SampleFolder::at(entry.path()))
+            .filter(|folder| !known.contains(&folder.number))
             .collect();
         folders.sort();
-        for ((number, name), path) in folders {
-            let has_log = |folder: &Path| log::parts(folder).is_ok_and(|parts| !parts.is_empty());
-            let has_samples = samples::log_folders(&path)
-                .iter()
-                .any(|folder| has_log(folder));
-            if has_samples && known.insert(number) {
-                let node = self.node_from_samples(number, &name);
+        for folder in folders {
+            if folder.has_samples() && known.insert(folder.number) {
+                let node = self.node_from_samples(folder.number, &folder.name);
                 self.recovered_nodes.push(node.name.clone());
                 self.roster.nodes.push(node);
             }
@@ -71,7 +67,26 @@ impl Lab {
     }
 }
 
-fn number_and_name(folder: &Path) -> Option<(NodeNumber, String)> {
-    let (number, name) = folder.file_name()?.to_str()?.split_once('-')?;
-    Some((NodeNumber(log::parse_exactly(number)?), name.to_owned()))
+/// `samples/NUMBER-NAME`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SampleFolder {
+    number: NodeNumber,
+    name: String,
+    path: PathBuf,
+}
+
+impl SampleFolder {
+    fn at(path: PathBuf) -> Option<Self> {
+        let (number, name) = path.file_name()?.to_str()?.split_once('-')?;
+        Some(Self {
+            number: NodeNumber(log::parse_exactly(number)?),
+            name: name.to_owned(),
+            path,
+        })
+    }
+
+    fn has_samples(&self) -> bool {
+        let has_log = |folder: &PathBuf| log::parts(folder).is_ok_and(|parts| !parts.is_empty());
+        samples::log_folders(&self.path).iter().any(has_log)
+    }
 }

@@ -39,8 +39,8 @@ pub enum Event {
     Vote,
     /// The node is overdue, and its class is unknown until its next report.
     Stale,
-    /// The node is heard again or has lost history, or with no node, the clock has jumped. `time` is
-    /// the gap's start.
+    /// The node is heard again or has lost history, or with no node, the clock has jumped. `time`
+    /// is the gap's start.
     Gap,
     Reset,
     /// An alert is raised. `time` is when its cause began.

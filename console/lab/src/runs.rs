@@ -27,7 +27,8 @@ impl Lab {
         Ok(number)
     }
 
-    /// By making its file, which only one of two runs that end together can do.
+    /// Takes the next number by making its file, which only one of two runs that end together can
+    /// do.
     fn claim_run_number(&self) -> io::Result<u32> {
         files::make_synced_folder(self.folder(), Path::new(FOLDER))?;
         let last = self.run_files().map(|(number, _)| number).max();
@@ -40,7 +41,7 @@ impl Lab {
         Err(io::Error::other("a file there has the highest number"))
     }
 
-    /// The oldest first.
+    /// The numbers of the kept runs, oldest first.
     pub fn run_numbers(&self) -> Vec<u32> {
         let kept = self.run_files().filter(|(number, path)| {
             let is_written = fs::metadata(path).is_ok_and(|file| file.len() > 0);

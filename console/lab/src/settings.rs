@@ -105,11 +105,8 @@ impl NodeSettings {
         check_length("heartbeat", self.heartbeat, Self::HEARTBEATS)?;
         check_pins("analog", &self.analog_pins, ANALOG_PINS)?;
         check_pins("digital", &self.digital_pins, DIGITAL_PINS)?;
-        if self
-            .pulse_inputs
-            .iter()
-            .any(|&input| input >= Settings::PULSE_INPUTS)
-        {
+        let mut inputs = self.pulse_inputs.iter();
+        if inputs.any(|&input| input >= Settings::PULSE_INPUTS) {
             return Err(SettingsError::NoSuchPulseInput);
         }
         Ok(())

@@ -7,7 +7,7 @@ use crate::log::{Part, UNTIMED_FOLDER};
 use crate::{Lab, files, labels, models, reports, samples};
 
 impl Lab {
-    /// In order, and relative to the lab's folder.
+    /// The files that Tacit passes over, in order, and relative to the lab's folder.
     pub fn unread_files(&self) -> Vec<PathBuf> {
         let mut unread = self.copies_of_labels();
         unread.extend(outside_daily_log(&self.folder.join(reports::FOLDER)));

@@ -12,11 +12,12 @@ use jiff::tz::TimeZone;
 use tacit_recording::time::LabTime;
 
 use crate::error::{LabError, Result};
-use crate::log::{self, Durability};
+use crate::log::{self, Durability, UNTIMED_FOLDER};
 use crate::reports::{self, ReportRow};
 use crate::roster::{NodeEntry, NodeNumber};
+use crate::samples::{self, BLOCKS_FOLDER, BLOCKS_HEADER, HISTORY_FOLDER};
 use crate::unsynced::Unsynced;
-use crate::{HistoryBlock, Lab, files, samples};
+use crate::{HistoryBlock, Lab, files};
 
 /// A month of four nodes at 30 s is 17 MB.
 const MAX_WAITING_BYTES: usize = 64 << 20;
@@ -32,46 +33,45 @@ pub struct Writer {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum LogId {
-    Samples(NodeNumber),
-    UntimedSamples(NodeNumber),
-    History(NodeNumber),
-    UntimedHistory(NodeNumber),
-    Blocks(NodeNumber),
+    Node(NodeNumber, LogKind),
     Reports,
 }
 
-impl LogId {
-    fn all_of(node: &NodeEntry) -> [Self; 5] {
-        let logs = [
-            Self::Samples,
-            Self::UntimedSamples,
-            Self::History,
-            Self::UntimedHistory,
-            Self::Blocks,
-        ];
-        logs.map(|log| log(node.number))
-    }
+/// The logs in a node's folder of samples.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum LogKind {
+    Samples,
+    UntimedSamples,
+    History,
+    UntimedHistory,
+    Blocks,
+}
+
+impl LogKind {
+    const ALL: [Self; 5] = [
+        Self::Samples,
+        Self::UntimedSamples,
+        Self::History,
+        Self::UntimedHistory,
+        Self::Blocks,
+    ];
 
     /// Within the lab.
-    fn sample_folder(self, lab: &Lab, node: &NodeEntry) -> PathBuf {
+    fn folder(self, lab: &Lab, node: &NodeEntry) -> PathBuf {
         let folder = files::relative(&lab.folder, &lab.sample_folder(node));
         match self {
-            Self::UntimedSamples(_) => folder.join(log::UNTIMED_FOLDER),
-            Self::History(_) => folder.join(samples::HISTORY_FOLDER),
-            Self::UntimedHistory(_) => folder
-                .join(samples::HISTORY_FOLDER)
-                .join(log::UNTIMED_FOLDER),
-            Self::Blocks(_) => folder
-                .join(samples::HISTORY_FOLDER)
-                .join(samples::BLOCKS_FOLDER),
-            Self::Samples(_) | Self::Reports => folder,
+            Self::Samples => folder,
+            Self::UntimedSamples => folder.join(UNTIMED_FOLDER),
+            Self::History => folder.join(HISTORY_FOLDER),
+            Self::UntimedHistory => folder.join(HISTORY_FOLDER).join(UNTIMED_FOLDER),
+            Self::Blocks => folder.join(HISTORY_FOLDER).join(BLOCKS_FOLDER),
         }
     }
 }
 
 impl Writer {
     pub fn push_sample(&mut self, lab: &Lab, node: &NodeEntry, time: LabTime, values: &[f64]) {
-        self.push_to(LogId::Samples(node.number), lab, node, time, values);
+        self.push_to(LogKind::Samples, lab, node, time, values);
     }
 
     /// Keeps a sample whose time is not known apart from the others, under the time of its arrival.
@@ -82,16 +82,11 @@ impl Writer {
         arrived: LabTime,
         values: &[f64],
     ) {
-        self.push_to(
-            LogId::UntimedSamples(node.number),
-            lab,
-            node,
-            arrived,
-            values,
-        );
+        self.push_to(LogKind::UntimedSamples, lab, node, arrived, values);
     }
 
-    /// `rows` have a time and a value for each channel. If those times are not known, nothing reads them.
+    /// `rows` have a time and a value for each channel. If those times are not known, nothing reads
+    /// them.
     pub fn push_history(
         &mut self,
         lab: &Lab,
@@ -100,27 +95,32 @@ impl Writer {
         rows: &[(LabTime, Vec<f64>)],
         is_untimed: bool,
     ) {
-        let log = if is_untimed {
-            LogId::UntimedHistory
+        let kind = if is_untimed {
+            LogKind::UntimedHistory
         } else {
-            LogId::History
+            LogKind::History
         };
         for (time, values) in rows {
-            self.push_to(log(node.number), lab, node, *time, values);
+            self.push_to(kind, lab, node, *time, values);
         }
-        let id = LogId::Blocks(node.number);
-        if !is_untimed && let Some(queue) = self.queue(id, || id.sample_folder(lab, node)) {
+        if !is_untimed && let Some(queue) = self.node_queue(LogKind::Blocks, lab, node) {
             let time_zone = &lab.config.time_zone;
             let line = block.line(time_zone);
-            queue
-                .rows_for(block.end, time_zone, || samples::BLOCKS_HEADER.to_vec())
-                .extend(&line);
+            let rows = queue.rows_for(block.end, time_zone, || BLOCKS_HEADER.to_vec());
+            rows.extend(&line);
             self.waiting_bytes += line.len();
         }
     }
 
-    fn push_to(&mut self, id: LogId, lab: &Lab, node: &NodeEntry, time: LabTime, values: &[f64]) {
-        let Some(queue) = self.queue(id, || id.sample_folder(lab, node)) else {
+    fn push_to(
+        &mut self,
+        kind: LogKind,
+        lab: &Lab,
+        node: &NodeEntry,
+        time: LabTime,
+        values: &[f64],
+    ) {
+        let Some(queue) = self.node_queue(kind, lab, node) else {
             return;
         };
         let time_zone = &lab.config.time_zone;
@@ -141,22 +141,23 @@ impl Writer {
         self.waiting_bytes += line.len();
     }
 
+    fn node_queue(&mut self, kind: LogKind, lab: &Lab, node: &NodeEntry) -> Option<&mut Queue> {
+        self.queue(LogId::Node(node.number, kind), || kind.folder(lab, node))
+    }
+
     /// Where the next row goes. If there is no room for it, it is counted as dropped.
     fn queue(&mut self, id: LogId, folder: impl FnOnce() -> PathBuf) -> Option<&mut Queue> {
         if self.waiting_bytes > MAX_WAITING_BYTES {
             self.dropped += 1;
             return None;
         }
-        Some(
-            self.queues
-                .entry(id)
-                .or_insert_with(|| Queue::new(folder())),
-        )
+        let entry = self.queues.entry(id);
+        Some(entry.or_insert_with(|| Queue::new(folder())))
     }
 
     pub fn note_new_channels(&mut self, node: &NodeEntry) {
-        for id in LogId::all_of(node) {
-            if let Some(queue) = self.queues.get_mut(&id) {
+        for kind in LogKind::ALL {
+            if let Some(queue) = self.queues.get_mut(&LogId::Node(node.number, kind)) {
                 queue.columns_changed = true;
             }
         }
@@ -166,9 +167,9 @@ impl Writer {
     /// number.
     pub fn note_new_name(&mut self, lab: &Lab, node: &NodeEntry) {
         let _ = fs::rename(lab.sample_folder(node), lab.named_sample_folder(node));
-        for id in LogId::all_of(node) {
-            if let Some(queue) = self.queues.get_mut(&id) {
-                queue.folder = id.sample_folder(lab, node);
+        for kind in LogKind::ALL {
+            if let Some(queue) = self.queues.get_mut(&LogId::Node(node.number, kind)) {
+                queue.folder = kind.folder(lab, node);
             }
         }
     }
@@ -246,20 +247,17 @@ impl Queue {
         waiting_bytes: &mut usize,
         unsynced: &mut Unsynced,
     ) -> Result<()> {
-        for Batch {
-            stem, header, rows, ..
-        } in &mut self.batches
-        {
-            if !rows.is_empty() {
-                let folder = lab.join(&self.folder);
-                if !folder.exists() {
-                    files::make_folder_in(lab, &self.folder, unsynced)
-                        .map_err(LabError::writing(&folder))?;
-                }
-                log::append(&folder, stem, header, rows, Durability::Written(unsynced))?;
-                *waiting_bytes -= rows.len();
-                *rows = Vec::new();
+        let batches = self.batches.iter_mut();
+        for batch in batches.filter(|batch| !batch.rows.is_empty()) {
+            let folder = lab.join(&self.folder);
+            if !folder.exists() {
+                files::make_folder_in(lab, &self.folder, unsynced)
+                    .map_err(LabError::writing(&folder))?;
             }
+            let durability = Durability::Written(unsynced);
+            log::append(&folder, &batch.stem, &batch.header, &batch.rows, durability)?;
+            *waiting_bytes -= batch.rows.len();
+            batch.rows = Vec::new();
         }
         let all_but_last = self.batches.len().saturating_sub(1);
         self.batches.drain(..all_but_last);

@@ -16,7 +16,7 @@ use crate::{Lab, NodeEntry, names};
 const GAINS: Range<f64> = 1e-12..1e12;
 const OFFSETS: Range<f64> = -1e15..1e15;
 
-/// It holds until the next of its channel.
+/// A calibration of one channel, which holds until that channel's next.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CalibrationEntry {
@@ -58,7 +58,7 @@ impl CalibrationEntry {
     }
 }
 
-/// Of one node.
+/// All calibrations of one node.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Calibrations(Vec<CalibrationEntry>);
 
@@ -82,7 +82,7 @@ impl Calibrations {
         latest.map_or(Calibration::NONE, CalibrationEntry::calibration)
     }
 
-    /// None begins in the future, so this is the last.
+    /// The channel's last calibration, since none begins in the future.
     pub fn present(&self, channel: &str) -> Calibration {
         self.at(channel, LabTime::MAX)
     }
@@ -93,7 +93,7 @@ impl Calibrations {
         starts.filter(|&start| start > entry.start()).min()
     }
 
-    /// In the place of any that its channel had from the same time.
+    /// Adds `entry`, in the place of any that its channel had from the same time.
     pub fn set(&mut self, entry: CalibrationEntry) -> Result<(), CalibrationError> {
         entry.check()?;
         self.remove(&entry.channel, |own| own.since == entry.since);
@@ -102,7 +102,7 @@ impl Calibrations {
         Ok(())
     }
 
-    /// Gives those that went.
+    /// Gives the entries that were removed.
     pub fn remove(
         &mut self,
         channel: &str,
@@ -116,7 +116,7 @@ impl Calibrations {
         self.0.iter().try_for_each(CalibrationEntry::check)
     }
 
-    /// To a log that is raw.
+    /// Calibrates a log that is raw.
     pub(crate) fn apply(&self, log: &mut NodeLog) {
         let row_at = |time| log.times.partition_point(|&own| own < time);
         for channel in &mut log.channels {
@@ -139,7 +139,7 @@ impl Calibrations {
 }
 
 impl NodeEntry {
-    /// Of a sample that has a `raw` value for each channel.
+    /// The calibrated values of a sample that has a `raw` value for each channel.
     pub fn calibrated<'a>(&self, time: LabTime, raw: &'a [f64]) -> Cow<'a, [f64]> {
         if self.calibrations.is_empty() {
             return raw.into();
@@ -152,7 +152,8 @@ impl NodeEntry {
 }
 
 impl Lab {
-    /// For what [`Self::recording_of`] gave. Cleaning comes first, since error codes are raw numbers.
+    /// Calibrates what [`Self::recording_of`] gave. Cleaning comes first, since error codes are raw
+    /// numbers.
     pub fn calibrate(&self, recording: &mut Recording) {
         let nodes = self.roster.nodes.iter();
         for node in nodes.filter(|node| !node.calibrations.is_empty()) {

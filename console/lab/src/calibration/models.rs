@@ -1,8 +1,8 @@
 //! What calibrations do to the models that were trained before them.
 //!
-//! One that covers all that a model learned gives the same readings other values. The model stays right,
-//! and is handed out in those values. One that begins later says that the sensor has changed. The console
-//! then makes up for that, but a board cannot.
+//! One that covers all that a model learned gives the same readings other values. The model stays
+//! right, and is handed out in those values. One that begins later says that the sensor has
+//! changed. The console then makes up for that, but a board cannot.
 
 use tacit_learn::fusion::ZoneModel;
 use tacit_learn::{Input, SavedModel};
@@ -46,7 +46,7 @@ impl Lab {
         }
     }
 
-    /// And for a zone's model from a file.
+    /// [`Self::revise_model`] for a zone's model.
     pub fn revise_zone_model(&self, model: &mut ZoneModel) {
         if let Some(own) = self.stored_copy_of(model) {
             *model = self.runnable(&own);
@@ -73,7 +73,7 @@ impl NodeEntry {
         found.map(|input| input.name.as_str())
     }
 
-    /// The same, if its board would run `model` on its own sensors.
+    /// [`Self::input_calibrated_otherwise`], if its board would run `model` on its own sensors.
     pub fn input_misread_by_board<'a>(&self, model: &'a SavedModel) -> Option<&'a str> {
         let is_fed = self.settings().is_some_and(|settings| settings.fed);
         let runs_on_board = self.board.is_some() && model.scheme.program_kind().has_kernel();

@@ -59,7 +59,7 @@ pub struct Config {
     pub heartbeat: Length,
     #[serde(with = "crate::time::in_words")]
     pub long_label: Length,
-    /// In a day, over all zones.
+    /// How many to ask in a day, over all zones.
     pub questions: u8,
     /// From the first up to the second, which may be on the next day.
     pub question_hours: [u8; 2],
@@ -123,7 +123,7 @@ impl Config {
         }
     }
 
-    /// As the lab spells it, if it has that zone.
+    /// `name` as the lab spells it, or unchanged if the lab has no such zone.
     pub fn zone_spelling<'a>(&'a self, name: &'a str) -> &'a str {
         self.zone_position(name)
             .map_or(name, |position| &self.zones[position].name)

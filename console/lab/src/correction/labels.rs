@@ -7,22 +7,17 @@ use super::{Correction, Rewrite};
 use crate::Lab;
 use crate::error::Result;
 use crate::labels::{Action, HEADER, LabelEvent, STEM};
-use crate::log::{self, LogFile, UNTIMED_FOLDER};
+use crate::log::{self, UNTIMED_FOLDER};
 
 /// A label that reaches further back than this, before the wrong clock began, was typed as a date.
 const LONGEST_BACKDATING: Length = HOUR;
 
-/// Gives how many became untimed.
+/// Gives how many labels became untimed.
 pub fn correct(lab: &Lab, correction: &Correction, rewrite: &mut Rewrite) -> Result<usize> {
     let paths = log::paths_of(&lab.folder, STEM)?;
-    let mut events = Vec::new();
-    for path in &paths {
-        events.extend(LogFile::read(path)?.parse_rows(LabelEvent::parse)?);
-    }
-    if events
-        .iter()
-        .all(|event| corrected(event, correction).as_ref() == Some(event))
-    {
+    let events = log::parse_files(&paths, LabelEvent::parse)?;
+    let is_right = |event: &LabelEvent| corrected(event, correction).as_ref() == Some(event);
+    if events.iter().all(is_right) {
         return Ok(0);
     }
 

@@ -16,16 +16,18 @@ use crate::error::{Result, RowError};
 use crate::log::{self, LogFile, Row, UNTIMED_FOLDER};
 use crate::{Lab, ROSTER_FILE, files, reports, samples};
 
-/// A smaller one comes from reading two clocks one after the other.
+/// A smaller overrun comes from reading two clocks one after the other.
 const SMALLEST_OVERRUN: Length = SECOND;
 
 /// The latest part of a lab was stamped by a clock that was off by a known length.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Correction {
-    /// It begins just after the last row that another clock stamped.
+    /// The times that the wrong clock gave. They begin just after the last row that another clock
+    /// stamped.
     pub stamped: Range<LabTime>,
     /// The first time that the wrong clock showed. Only a packet that had waited lies before it.
     pub first_shown: LabTime,
+    /// What is added to a stamped time to make it true.
     pub by: Length,
 }
 
@@ -42,7 +44,7 @@ impl Correction {
         }
     }
 
-    /// `None` if it cannot be known.
+    /// When a row with the stamp `time` was really taken. `None` if that cannot be known.
     pub fn true_time(&self, time: LabTime) -> Option<LabTime> {
         let earliest = self.overrun().start;
         if (self.first_shown..self.stamped.end).contains(&time) {
@@ -54,7 +56,7 @@ impl Correction {
         }
     }
 
-    /// The same, or else the last time before all doubt.
+    /// [`Self::true_time`], or else the last time before all doubt.
     fn nearest_time(&self, time: LabTime) -> LabTime {
         let undoubted = self.overrun().start - Length::MILLISECOND;
         self.true_time(time).unwrap_or(undoubted)
@@ -67,21 +69,24 @@ const BLOCK_TIMES: &[&str] = &["time", "start"];
 const REPORT_TIMES: &[&str] = &["heard", "time"];
 
 impl Lab {
-    /// Rewrites the files all together or not at all, and with them the private file `note`.
-    /// Gives how many samples and labels became untimed.
-    pub fn correct_times(&mut self, correction: &Correction, note: (&str, &[u8])) -> Result<usize> {
+    /// Rewrites the lab's files, all of them or none. The file `private_name` in the private folder
+    /// gets `private_bytes` in the same step. Gives how many samples and labels became untimed.
+    pub fn correct_times(
+        &mut self,
+        correction: &Correction,
+        private_name: &str,
+        private_bytes: &[u8],
+    ) -> Result<usize> {
         let mut rewrite = Rewrite::begin(&self.folder)?;
         let mut set_aside = 0;
-        for entry in files::entries(&self.folder.join(samples::FOLDER)) {
-            if entry.path().is_dir() {
-                let history = entry.path().join(samples::HISTORY_FOLDER);
-                for folder in [&entry.path(), &history] {
-                    set_aside +=
-                        self.correct_daily_log(folder, SAMPLE_TIMES, correction, &mut rewrite)?;
-                }
-                let blocks = history.join(samples::BLOCKS_FOLDER);
-                self.correct_daily_log(&blocks, BLOCK_TIMES, correction, &mut rewrite)?;
-            }
+        let paths = files::entries(&self.folder.join(samples::FOLDER)).map(|entry| entry.path());
+        for exact in paths.filter(|path| path.is_dir()) {
+            let history = exact.join(samples::HISTORY_FOLDER);
+            let blocks = history.join(samples::BLOCKS_FOLDER);
+            set_aside += self.correct_daily_log(&exact, SAMPLE_TIMES, correction, &mut rewrite)?;
+            set_aside +=
+                self.correct_daily_log(&history, SAMPLE_TIMES, correction, &mut rewrite)?;
+            self.correct_daily_log(&blocks, BLOCK_TIMES, correction, &mut rewrite)?;
         }
         let reports = self.folder.join(reports::FOLDER);
         self.correct_daily_log(&reports, REPORT_TIMES, correction, &mut rewrite)?;
@@ -92,11 +97,8 @@ impl Lab {
         if roster.shift_times(correction.stamped.clone(), correction.by) {
             roster.write(&rewrite.draft_of(&self.folder.join(ROSTER_FILE))?)?;
         }
-        let (name, bytes) = note;
-        files::replace_file(
-            &rewrite.draft_of(&self.private_folder()?.join(name))?,
-            bytes,
-        )?;
+        let draft = rewrite.draft_of(&self.private_folder()?.join(private_name))?;
+        files::replace_file(&draft, private_bytes)?;
 
         rewrite.commit()?;
         self.roster = roster;
@@ -124,18 +126,15 @@ impl Lab {
             let header = log::line(&file.header);
             file.for_each_row(|row| {
                 let stamped = row.time(time_columns[0])?;
-                let (folder, time, line) = match correction.true_time(stamped) {
-                    Some(time) => (
-                        folder,
-                        time,
-                        corrected_line(row, time_columns, correction, time_zone)?,
-                    ),
-                    None => {
-                        set_aside += 1;
-                        (&*untimed_folder, stamped, log::line(row.fields))
-                    }
-                };
-                rewrite.push_row(folder, time.date(time_zone).to_string(), &header, &line);
+                let day_of = |time: LabTime| time.date(time_zone).to_string();
+                if let Some(time) = correction.true_time(stamped) {
+                    let line = corrected_line(row, time_columns, correction, time_zone)?;
+                    rewrite.push_row(folder, day_of(time), &header, &line);
+                } else {
+                    let line = log::line(row.fields);
+                    rewrite.push_row(&untimed_folder, day_of(stamped), &header, &line);
+                    set_aside += 1;
+                }
                 Ok(())
             })?;
             rewrite.write_rows()?;

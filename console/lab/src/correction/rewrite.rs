@@ -64,7 +64,7 @@ impl Rewrite {
     pub fn draft_of(&mut self, path: &Path) -> Result<PathBuf> {
         let relative = files::relative(&self.lab, path);
         let draft = self.drafts.join(&relative);
-        let folder = files::relative(&self.lab, draft.parent().unwrap_or(&self.drafts));
+        let folder = files::folder_within(&self.lab, &draft);
         files::make_folder_in(&self.lab, &folder, &mut self.unsynced)
             .map_err(LabError::writing(&draft))?;
         Ok(draft)
@@ -97,16 +97,11 @@ impl Rewrite {
     fn draft_log(&mut self, folder: &Path, stem: &str) -> Result<PathBuf> {
         let mut drafts = self.draft_of(&folder.join(stem))?;
         drafts.pop();
-        if self
-            .drafted_logs
-            .insert((folder.to_owned(), stem.to_owned()))
-        {
+        let log = (folder.to_owned(), stem.to_owned());
+        if self.drafted_logs.insert(log) {
             for path in log::paths_of(folder, stem)? {
-                if !self
-                    .plan
-                    .removed
-                    .contains(&files::relative(&self.lab, &path))
-                {
+                let relative = files::relative(&self.lab, &path);
+                if !self.plan.removed.contains(&relative) {
                     files::replace_file(&self.draft_of(&path)?, &fs::read(&path)?)?;
                 }
             }
@@ -120,10 +115,8 @@ impl Rewrite {
         removed.retain(|path| !drafted.contains(path));
 
         std::mem::take(&mut self.unsynced).sync()?;
-        files::replace_file(
-            &self.drafts.join(PLAN_FILE),
-            &serde_json::to_vec(&self.plan)?,
-        )?;
+        let plan = serde_json::to_vec(&self.plan)?;
+        files::replace_file(&self.drafts.join(PLAN_FILE), &plan)?;
         finish_correction(&self.lab)
     }
 
@@ -132,9 +125,8 @@ impl Rewrite {
             if path.is_dir() {
                 self.list_drafts(&path);
             } else {
-                self.plan
-                    .drafted
-                    .insert(files::relative(&self.drafts, &path));
+                let relative = files::relative(&self.drafts, &path);
+                self.plan.drafted.insert(relative);
             }
         }
     }

@@ -80,7 +80,7 @@ fn update(known: &mut NodeEntry, imported: &NodeEntry) {
 }
 
 fn move_in(lab: &Lab, file: &Path, target: &Path, unsynced: &mut Unsynced) -> io::Result<()> {
-    let folder = files::relative(&lab.folder, target.parent().unwrap_or(target));
+    let folder = files::folder_within(&lab.folder, target);
     files::make_folder_in(&lab.folder, &folder, unsynced)?;
     unsynced.add_name(target)?;
     files::rename(file, target)

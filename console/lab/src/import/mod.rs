@@ -151,11 +151,8 @@ fn stage_node(
 
 /// The lab's channel for each of `log`'s.
 fn channel_entries(known: &[ChannelEntry], log: &NodeLog) -> Vec<ChannelEntry> {
-    let wanted = Vec::from_iter(
-        log.channels
-            .iter()
-            .map(|channel| (&*channel.name, &*channel.unit)),
-    );
+    let headings = log.channels.iter().map(|own| (&*own.name, &*own.unit));
+    let wanted = Vec::from_iter(headings);
     let positions = ChannelEntry::find_all(known, &wanted, LetterCase::MayVary);
 
     let mut all = known.to_vec();

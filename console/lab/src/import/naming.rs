@@ -53,16 +53,7 @@ impl<'a> Naming<'a> {
         for mut zone in zones {
             let in_lab = lab.config.zone(&zone.name);
             if !zone.holds_numbers && !in_lab.is_ok_and(|known| known.number.is_some()) {
-                let renamed = naming.name_classes(lab, &zone.name, &zone.spans);
-                if let Some(empty) = &mut zone.empty
-                    && let Some(span) = zone
-                        .spans
-                        .iter()
-                        .position(|span| names::same(&span.class, empty))
-                {
-                    *empty = renamed[span].class.to_string();
-                }
-                zone.spans = renamed;
+                naming.rename_classes(lab, &mut zone);
             }
             naming.zones.push(zone);
         }
@@ -94,7 +85,8 @@ impl<'a> Naming<'a> {
         }
     }
 
-    /// `None` unless the nodes agree on one, and the recording's own zone is new to the lab.
+    /// Where the lab has placed the recording's nodes. `None` unless they agree, and the
+    /// recording's own zone is new to the lab.
     fn placement_of_known_nodes(&self, lab: &Lab, recording: &Recording) -> Option<Placement> {
         // Several zones may be one in the lab, and their labels must not be mixed.
         let [recorded_zone] = &recording.zones[..] else {
@@ -170,23 +162,29 @@ impl<'a> Naming<'a> {
         self.spellings.zones.assign(written, in_lab)
     }
 
-    fn name_classes(&mut self, lab: &Lab, zone: &str, spans: &[Span]) -> Vec<Span> {
+    /// Gives the classes of `zone` the names that they have in the lab.
+    fn rename_classes(&mut self, lab: &Lab, zone: &mut ZoneLog) {
         let mut seen = BTreeSet::new();
-        let classes = spans.iter().map(|span| &*span.class);
+        let classes = zone.spans.iter().map(|span| &*span.class);
         let written = Vec::from_iter(classes.filter(|&class| seen.insert(class)));
-        let in_lab = lab.config.zone(zone).map_or(&[][..], |zone| &zone.classes);
-        let table = self
-            .spellings
-            .classes
-            .entry(zone.to_lowercase())
-            .or_default();
+        let in_lab = lab
+            .config
+            .zone(&zone.name)
+            .map_or(&[][..], |known| &known.classes);
+        let key = zone.name.to_lowercase();
+        let table = self.spellings.classes.entry(key).or_default();
         let names = table.assign(&written, in_lab.iter().map(String::as_str));
 
+        if let Some(empty) = &mut zone.empty
+            && let Some(position) = written.iter().position(|class| names::same(class, empty))
+        {
+            empty.clone_from(&names[position]);
+        }
         let by_written: HashMap<_, _> = written.into_iter().zip(names).collect();
-        let renamed = spans.iter().map(|span| Span {
+        let renamed = zone.spans.iter().map(|span| Span {
             class: by_written[&*span.class].as_str().into(),
             ..*span
         });
-        renamed.collect()
+        zone.spans = renamed.collect();
     }
 }

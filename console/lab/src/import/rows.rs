@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use tacit_recording::{Channel, NodeLog};
 
 use super::ImportError;
-use crate::roster::NodeEntry;
+use crate::roster::{ChannelEntry, NodeEntry};
 use crate::unsynced::Unsynced;
 use crate::{Lab, log, names, samples};
 
@@ -38,18 +38,11 @@ impl Rows<'_> {
             }
             _ => NodeLog::default(),
         };
-        let in_lab = |name: &str| {
-            known
-                .channels
-                .iter()
-                .find(|channel| names::same(&channel.name, name))
+        let in_lab = |entry: &ChannelEntry| {
+            let mut channels = known.channels.iter();
+            channels.find(|channel| names::same(&channel.name, &entry.name))
         };
-        let known_channels = Vec::from_iter(
-            self.node
-                .channels
-                .iter()
-                .map(|channel| in_lab(&channel.name)),
-        );
+        let known_channels: Vec<_> = self.node.channels.iter().map(in_lab).collect();
 
         let mut new = NewRows::default();
         let mut start = 0;

@@ -46,7 +46,7 @@ impl Stamp {
         self.0.iter().map(|file| LogFile::read(&file.path))
     }
 
-    /// Even among rows that have mistakes.
+    /// The highest edit number, even among rows that have mistakes.
     fn highest_edit(&self) -> u64 {
         let of_file = |file: LogFile| file.column("edit").flat_map(|text| text.parse()).max();
         self.read().flatten().filter_map(of_file).max().unwrap_or(0)

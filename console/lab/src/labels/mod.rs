@@ -58,7 +58,7 @@ impl Labels {
         self.timeline(zone).last_change().is_some()
     }
 
-    /// At each time, those of the zone that the node stood in.
+    /// At each time, the labels of the zone that the node stood in.
     pub fn of_node(&self, node: &NodeEntry) -> Cow<'_, Timeline<Mark>> {
         match &node.zone {
             Some(zone) if node.earlier_zones.is_empty() => Cow::Borrowed(self.timeline(zone)),
@@ -100,7 +100,7 @@ impl Labels {
         self.open_events().next().is_some()
     }
 
-    /// Those without an end since the collector last stopped, newest first.
+    /// The events without an end since the collector last stopped, newest first.
     fn open_events(&self) -> impl Iterator<Item = &LabelEvent> {
         self.events
             .iter()
@@ -115,7 +115,7 @@ impl Labels {
             .any(|event| event.origin == Origin::Person && names::same(&event.zone, zone))
     }
 
-    /// Whether the question about `zone` at `time` was.
+    /// Whether someone skipped the question about `zone` at `time`.
     pub(crate) fn was_skipped(&self, zone: &str, time: LabTime) -> bool {
         self.events.iter().any(|event| {
             event.action == Action::Skip && event.start == time && names::same(&event.zone, zone)

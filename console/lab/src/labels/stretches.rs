@@ -19,7 +19,7 @@ pub struct LabelStretch<'a> {
 }
 
 impl Labels {
-    /// In order.
+    /// The stretches of `zone`, in order of time.
     pub fn stretches(&self, zone: &str) -> Vec<LabelStretch<'_>> {
         let givers = self.givers(zone);
         let mut stretches = Vec::new();

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::names;
 
-/// In the place of a node.
+/// Stands for all nodes in [`Choice::skip_channels`].
 pub const EVERY_NODE: &str = "*";
 
 /// A node is given by its `source`, or by the name that it would get. By default all is taken.

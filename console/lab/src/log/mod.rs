@@ -17,7 +17,7 @@ use std::{fs, io};
 pub use append::{Durability, append, line};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-pub use read::LogFile;
+pub use read::{LogFile, parse_files};
 pub use row::{Row, free_text, parse_time};
 use tacit_recording::time::{DAY, LabTime};
 
@@ -85,7 +85,7 @@ impl Place {
     }
 }
 
-/// Only the spelling that Tacit writes, so neither `02` nor `20260314`.
+/// Parses only the spelling that Tacit writes, so neither `02` nor `20260314`.
 pub fn parse_exactly<T: FromStr + ToString>(text: &str) -> Option<T> {
     let value: T = text.parse().ok()?;
     (value.to_string() == text).then_some(value)
@@ -135,7 +135,7 @@ pub fn days(folder: &Path, span: &Range<LabTime>) -> Result<Vec<Day>> {
     days_of_all(&[folder], span)
 }
 
-/// The same for the logs of several folders together.
+/// [`days`] for the logs of several folders together.
 pub fn days_of_all(folders: &[impl AsRef<Path>], span: &Range<LabTime>) -> Result<Vec<Day>> {
     let first = (span.start - DAY).date(&TimeZone::UTC);
     let last = (span.end + DAY).date(&TimeZone::UTC);

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use csv::StringRecord;
 use tacit_recording::decode;
@@ -66,7 +66,7 @@ impl<'a> LogFile<'a> {
         self
     }
 
-    /// Without parsing them, so each must be one line.
+    /// Counts lines and parses nothing, so each row must be one line.
     pub fn row_count(&self) -> usize {
         let lines = self.text.lines().filter(|line| !line.is_empty());
         lines.skip(1).count()
@@ -110,7 +110,7 @@ impl<'a> LogFile<'a> {
         Ok(())
     }
 
-    /// That field of each row, however wrong the rest of it is.
+    /// The field `name` of each row, however wrong the rest of it is.
     pub fn column(&self, name: &str) -> impl Iterator<Item = String> {
         let position = self
             .header
@@ -129,6 +129,15 @@ impl<'a> LogFile<'a> {
         // The header is not left out.
         Ok(lines.saturating_sub(1))
     }
+}
+
+/// The rows of all the files, in order.
+pub fn parse_files<T>(paths: &[PathBuf], parse: fn(&Row) -> Result<T, RowError>) -> Result<Vec<T>> {
+    let mut rows = Vec::new();
+    for path in paths {
+        rows.extend(LogFile::read(path)?.parse_rows(parse)?);
+    }
+    Ok(rows)
 }
 
 /// Whether UTF-8 can be added to the file. In two encodings, no editor would show all its names.

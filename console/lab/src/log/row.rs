@@ -13,7 +13,7 @@ use crate::names;
 /// What a spreadsheet takes for the start of a formula, and the apostrophe that keeps it from that.
 const GUARDED: [char; 5] = ['=', '+', '-', '@', '\''];
 
-/// Where it is the last column, a row that is typed by hand may leave it out.
+/// The column for who gave a row. Where it is the last, a row that is typed by hand may lack it.
 const GIVER: &str = "by";
 
 pub struct Row<'a> {
@@ -46,7 +46,8 @@ impl<'a> Row<'a> {
         Ok(field.unwrap_or_default().trim())
     }
 
-    /// What [`free_text`] wrote, or a person typed in its place. Empty if the file lacks the column.
+    /// What [`free_text`] wrote, or a person typed in its place. Empty if the file lacks the
+    /// column.
     pub fn free_text(&self, column: &'static str) -> String {
         let field = self.text(column).unwrap_or_default();
         let guarded = field
@@ -69,7 +70,7 @@ impl<'a> Row<'a> {
         Ok(Some(integer))
     }
 
-    /// The same for a column that older files lack.
+    /// [`Self::integer`] for a column that older files lack.
     pub fn integer_if_column<T: FromStr>(
         &self,
         column: &'static str,

@@ -19,7 +19,7 @@ pub enum AlertKind {
     /// The answers do not follow the room's routine.
     Implausible,
     Battery,
-    /// Of packets.
+    /// Packets go missing.
     Loss,
     Signal,
 }
@@ -34,7 +34,8 @@ impl AlertKind {
         matches!(self, Self::Stuck | Self::Drift | Self::Implausible)
     }
 
-    /// Whether its channel tells nothing of the room, so that a model of it is right only by chance.
+    /// Whether its channel tells nothing of the room, so that a model of it is right only by
+    /// chance.
     pub fn is_outage(self) -> bool {
         matches!(self, Self::Fault | Self::Stuck)
     }
@@ -70,7 +71,7 @@ pub struct Alert {
 }
 
 impl Alert {
-    /// All but the node's name.
+    /// The alert as a sentence, without the node's name.
     pub fn detail(&self, time_zone: &TimeZone) -> String {
         let since = self.since.format(time_zone, "%-d %b %H:%M");
         names::printable(&format!("{} since {since}. {}", self.finding, self.advice))

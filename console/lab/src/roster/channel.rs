@@ -7,7 +7,7 @@ use tacit_recording::unit::{self, Conversion};
 
 use crate::names;
 
-/// It bounds what a faulty sender can put in the roster.
+/// Bounds what a faulty sender can put in the roster.
 const LONGEST_SOURCE_NAME: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -78,6 +78,7 @@ impl ChannelEntry {
                 own.is_some_and(|own| names::same(own, &name_of(index)))
             });
         }
+        // Format 1 kept no source names, so its channels go by the names that it would have given.
         let is_unclaimed = |channel: &Self| channel.source_name.is_none();
         if search.found.contains(&None) && channels.iter().any(is_unclaimed) {
             let old_names = names_in_format_1(wanted);
@@ -123,11 +124,8 @@ impl ChannelEntry {
         let as_it_is = || (names::in_format_1(unit) == self.unit).then_some(value);
         // A sensor that was logged in °C may speak in °F.
         let of_joined = || {
-            let conversion = self
-                .device_name
-                .as_ref()
-                .and(Conversion::between(unit, &self.unit))?;
-            Some(conversion.apply(value))
+            self.device_name.as_ref()?;
+            Some(Conversion::between(unit, &self.unit)?.apply(value))
         };
         converted
             .or_else(as_it_is)
@@ -163,31 +161,27 @@ impl Search<'_> {
     }
 }
 
-/// Format 1 imported the second of the headings `temp` and `Temp` with its column's number, as `Temp 3`.
+/// Format 1 imported the second of the headings `temp` and `Temp` with its column's number, as
+/// `Temp 3`.
 fn is_numbered_twin(channel: &ChannelEntry, index: usize, names: &[String]) -> bool {
     let letters = |name: &str| {
         name.to_lowercase()
             .replace(|letter: char| !letter.is_alphanumeric(), "")
     };
-    channel
-        .name
-        .rsplit_once(' ')
-        .is_some_and(|(start, number)| {
-            number.parse::<u16>().is_ok()
-                && names[index].starts_with(start)
-                && names[..index]
-                    .iter()
-                    .any(|name| letters(name) == letters(start))
-        })
+    let Some((start, number)) = channel.name.rsplit_once(' ') else {
+        return false;
+    };
+    let is_twin = |name: &String| letters(name) == letters(start);
+    number.parse::<u16>().is_ok()
+        && names[index].starts_with(start)
+        && names[..index].iter().any(is_twin)
 }
 
 fn names_in_format_1(wanted: &[(&str, &str)]) -> Vec<String> {
     let mut given: Vec<String> = Vec::new();
     for (name, _) in wanted {
-        given.push(free_name(
-            given.iter().map(String::as_str),
-            names::in_format_1(name),
-        ));
+        let taken = given.iter().map(String::as_str);
+        given.push(free_name(taken, names::in_format_1(name)));
     }
     given
 }

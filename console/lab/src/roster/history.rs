@@ -45,7 +45,8 @@ impl NodeHistory {
         self.chosen_for = None;
     }
 
-    /// The node may still hold one block from before it, but none from before the plan that it had.
+    /// The node has said that it follows the plan `id`. It may still hold one block under the plan
+    /// that it had, but none under earlier ones.
     pub fn note_in_force(&mut self, id: u8) {
         let had = self
             .plans
@@ -57,7 +58,7 @@ impl NodeHistory {
 }
 
 impl NodeEntry {
-    /// Whether it has a board whose firmware can.
+    /// Whether it has a board whose firmware can keep history.
     pub fn can_keep_history(&self) -> bool {
         self.limits()
             .is_some_and(|limits| limits.schemes & KEEPS_HISTORY != 0)
@@ -73,7 +74,8 @@ impl NodeEntry {
         (Some(plan.layout) == self.board.as_ref()?.layout).then_some(plan.id)
     }
 
-    /// That plan's, calibrated and by the channels' positions. Empty if history is off or has no plan yet.
+    /// The wanted plan's codings, calibrated and by the channels' positions. Empty if history is
+    /// off or has no plan yet.
     pub fn codings(&self) -> Vec<Coding> {
         let plan = self.wanted_plan_id().and_then(|id| self.plan(id));
         let raw = plan.into_iter().flat_map(|(_, codings)| codings);
@@ -82,7 +84,8 @@ impl NodeEntry {
             .collect()
     }
 
-    /// As the node is told it, and as its levels are logged, which is raw. `None` if it was for other channels.
+    /// The plan `id` as the node is told it, and its codings, which are raw like the log. `None` if
+    /// it was for other channels.
     pub fn plan(&self, id: u8) -> Option<(Plan, Vec<Coding>)> {
         let layout = self.board.as_ref()?.layout?;
         let mut plans = self.history.plans.iter();

@@ -29,21 +29,8 @@ impl Roster {
     /// The imported node of this name, if a device that first sends `values` is surely its sensor.
     pub fn imported_past(&self, name: &str, values: &[NamedValue]) -> Option<usize> {
         let sent = headings_of(values);
-        self.nodes.iter().position(|node| {
-            node.awaits_sensor() && node.is_called(name) && {
-                let pairs = pair_channels(&node.headings(), &sent, Likeness::Synonym);
-                // Some devices send one reading at a time.
-                let all_are_known = sent
-                    .iter()
-                    .zip(&pairs)
-                    .all(|((name, _), pair)| pair.is_some() || is_link_detail(name));
-                let any_reading = pairs
-                    .iter()
-                    .flatten()
-                    .any(|&known| !is_link_detail(&node.channels[known].name));
-                node.is_covered_by(&pairs) || all_are_known && any_reading
-            }
-        })
+        let mut nodes = self.nodes.iter();
+        nodes.position(|node| node.awaits_sensor() && node.is_called(name) && node.is_like(&sent))
     }
 }
 
@@ -60,11 +47,23 @@ impl NodeEntry {
         names::same(&self.name, name) || is_bare && last_level(&self.name) == last_level(name)
     }
 
+    /// The name and unit of each channel.
     fn headings(&self) -> Vec<(&str, &str)> {
         let channels = self.channels.iter();
         channels
             .map(|channel| (&*channel.name, &*channel.unit))
             .collect()
+    }
+
+    /// Whether a device that sends these names and units has all its channels, or no others. Some
+    /// devices send one reading at a time.
+    fn is_like(&self, sent: &[(&str, &str)]) -> bool {
+        let pairs = pair_channels(&self.headings(), sent, Likeness::Synonym);
+        let mut paired = sent.iter().zip(&pairs);
+        let all_are_known = paired.all(|((name, _), pair)| pair.is_some() || is_link_detail(name));
+        let mut known = pairs.iter().flatten();
+        let any_reading = known.any(|&position| !is_link_detail(&self.channels[position].name));
+        self.is_covered_by(&pairs) || all_are_known && any_reading
     }
 
     /// Whether `pairs` name some of its channels, and all but link details.
@@ -78,11 +77,8 @@ impl NodeEntry {
 
     /// Whether `other` has something for each of its readings.
     pub fn could_go_on_as(&self, other: &Self) -> bool {
-        self.is_covered_by(&pair_channels(
-            &self.headings(),
-            &other.headings(),
-            Likeness::Position,
-        ))
+        let pairs = pair_channels(&self.headings(), &other.headings(), Likeness::Position);
+        self.is_covered_by(&pairs)
     }
 
     /// From now on, the device at this port or topic speaks for it.
@@ -96,18 +92,16 @@ impl NodeEntry {
         }
     }
 
-    /// Gives the channels that await a device to those of `values` that mean them. Says whether any did.
+    /// Gives the channels that await a device to those of `values` that mean them. Says whether any
+    /// did.
     pub fn claim_channels(&mut self, values: &[NamedValue]) -> bool {
         if !self.channels.iter().any(|channel| channel.awaits_device) {
             return false;
         }
         let mut sent = headings_of(values);
         sent.retain(|&(name, _)| !self.channels.iter().any(|channel| channel.is_sent_as(name)));
-        let mut open = Vec::from_iter(
-            self.channels
-                .iter_mut()
-                .filter(|channel| channel.awaits_device),
-        );
+        let channels = self.channels.iter_mut();
+        let mut open = Vec::from_iter(channels.filter(|channel| channel.awaits_device));
         let known = Vec::from_iter(open.iter().map(|channel| (&*channel.name, &*channel.unit)));
         let pairs = pair_channels(&known, &sent, Likeness::Synonym);
         for (&(name, unit), pair) in sent.iter().zip(&pairs) {
@@ -118,8 +112,8 @@ impl NodeEntry {
         pairs.iter().any(Option::is_some)
     }
 
-    /// Takes over the device and the channels of `other`, and gives its own position for each of those.
-    /// `given` are names of its own and of `other`'s that belong together.
+    /// Takes over the device and the channels of `other`, and gives its own position for each of
+    /// those. `given` are names of its own and of `other`'s that belong together.
     pub fn take_over(
         &mut self,
         other: &Self,
@@ -141,11 +135,8 @@ impl NodeEntry {
         for (theirs, pair) in other.channels.iter().zip(pairs) {
             let position = pair.unwrap_or(self.channels.len());
             if pair.is_none() {
-                self.channels.push(ChannelEntry::beside(
-                    &self.channels,
-                    &theirs.name,
-                    &theirs.unit,
-                ));
+                let added = ChannelEntry::beside(&self.channels, &theirs.name, &theirs.unit);
+                self.channels.push(added);
             }
             if other.source.is_some() && !theirs.awaits_device {
                 self.channels[position].give_to_device(theirs.sent_name(), &theirs.unit);
@@ -155,6 +146,7 @@ impl NodeEntry {
         Ok(positions)
     }
 
+    /// For each channel of `other`, the position of its own that means the same, if any.
     fn pair_with(
         &self,
         other: &Self,
@@ -162,10 +154,8 @@ impl NodeEntry {
     ) -> Result<Vec<Option<usize>>, JoinError> {
         let mut pairs = vec![None; other.channels.len()];
         for (own_name, their_name) in given {
-            let (own, theirs) = (
-                self.named_channel(own_name)?,
-                other.named_channel(their_name)?,
-            );
+            let own = self.named_channel(own_name)?;
+            let theirs = other.named_channel(their_name)?;
             if pairs.contains(&Some(own)) {
                 return Err(JoinError::Repeated(own_name.clone()));
             }
@@ -187,11 +177,8 @@ impl NodeEntry {
         let theirs = other.headings().into_iter().enumerate();
         let (their_places, theirs): (Vec<_>, Vec<_>) =
             theirs.filter(|(place, _)| pairs[*place].is_none()).unzip();
-        for (place, pair) in
-            their_places
-                .into_iter()
-                .zip(pair_channels(&own, &theirs, Likeness::Position))
-        {
+        let guessed = pair_channels(&own, &theirs, Likeness::Position);
+        for (place, pair) in their_places.into_iter().zip(guessed) {
             pairs[place] = pair.map(|pair| own_places[pair]);
         }
         Ok(pairs)

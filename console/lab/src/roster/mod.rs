@@ -97,6 +97,17 @@ impl Roster {
         Ok(&self.nodes[self.position(name)?])
     }
 
+    /// The positions of the named nodes, or with no names, of all that are in use.
+    pub fn positions(&self, names: &[String]) -> Result<Vec<usize>> {
+        if names.is_empty() {
+            let all = 0..self.nodes.len();
+            return Ok(all
+                .filter(|&position| self.nodes[position].is_in_use())
+                .collect());
+        }
+        names.iter().map(|name| self.position(name)).collect()
+    }
+
     /// The removed ones too.
     pub fn all_nodes(&self) -> impl Iterator<Item = &NodeEntry> {
         self.nodes.iter().chain(&self.removed)

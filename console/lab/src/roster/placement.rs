@@ -1,5 +1,6 @@
 //! The zones that a node has stood in.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use tacit_recording::time::{LabTime, Length};
@@ -73,7 +74,7 @@ impl NodeEntry {
     }
 
     /// Whether nobody has said where it stands. It may be in a zone by default.
-    pub fn is_unplaced(&self) -> bool {
+    pub(crate) fn is_unplaced(&self) -> bool {
         // Format 1 did not note which zones were defaults.
         let is_default = self.zone_is_default || self.is_in(Zone::DEFAULT_NAME);
         self.earlier_zones.is_empty() && (self.zone.is_none() || is_default)
@@ -81,6 +82,29 @@ impl NodeEntry {
 }
 
 impl Lab {
+    /// Adds to `lab.toml` every zone that a node stands in.
+    pub fn add_missing_zones(&mut self) -> Result<()> {
+        let known = self
+            .config
+            .zones
+            .iter()
+            .map(|zone| zone.name.to_lowercase());
+        let mut seen: HashSet<_> = known.collect();
+        let mut missing = Vec::from_iter(
+            self.roster
+                .nodes
+                .iter()
+                .filter_map(|node| node.zone.clone()),
+        );
+        missing.retain(|zone| seen.insert(zone.to_lowercase()));
+        if !missing.is_empty() {
+            self.edit_config(|config| {
+                missing.iter().for_each(|zone| config.add_zone_if_new(zone))
+            })?;
+        }
+        Ok(())
+    }
+
     /// Whether a zone that the node is given now should cover its past. Once the zone that it had
     /// by default has labels of its samples, they are ground truth like any other.
     pub fn awaits_first_placement(&self, node: &NodeEntry, labels: &Labels) -> Result<bool> {
@@ -100,7 +124,7 @@ impl Lab {
 impl Roster {
     /// Moves every time that it holds within `span` by `shift`, for a clock that was wrong. Gives
     /// whether there was any, in which case the roster needs saving.
-    pub fn shift_times(&mut self, span: Range<LabTime>, shift: Length) -> bool {
+    pub(crate) fn shift_times(&mut self, span: Range<LabTime>, shift: Length) -> bool {
         let mut has_shifted = false;
         for node in self.nodes.iter_mut().chain(&mut self.removed) {
             // A move may not pass the one after it, or their order would be lost.

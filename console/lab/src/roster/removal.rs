@@ -1,12 +1,10 @@
 //! Taking nodes out of a lab, and the strays that a wildcard brings into it.
 
 use std::collections::HashSet;
-use std::fs;
 
 use super::{NodeEntry, NodeNumber, Roster};
-use crate::error::{LabError, Result};
+use crate::Config;
 use crate::links::LinkConfig;
-use crate::{Config, Lab, log};
 
 /// What the source of a topic's device starts with.
 pub const TOPIC_SOURCE: &str = "mqtt:";
@@ -25,7 +23,8 @@ impl Config {
         self.topics().filter(|topic| topic.contains(['+', '#']))
     }
 
-    /// Whether it is one of the senders on a port or a topic, or a device that none of the lab's topics spells out.
+    /// Whether `source` is one of the senders on a port or a topic, or a device that none of the
+    /// lab's topics spells out.
     pub fn is_from_wildcard(&self, source: &str) -> bool {
         source.contains('#')
             || source.strip_prefix(TOPIC_SOURCE).is_some_and(|device| {
@@ -43,14 +42,15 @@ impl NodeEntry {
 }
 
 impl Roster {
-    /// Boards, named sources and imported nodes, of which a lab holds [`MAX_NODES`](super::MAX_NODES).
-    /// What wildcards brought in does not count, so that strays cannot shut those out.
+    /// Boards, named sources and imported nodes, of which a lab holds
+    /// [`MAX_NODES`](super::MAX_NODES). What wildcards brought in does not count, so that strays
+    /// cannot shut those out.
     pub fn chosen_count(&self, config: &Config) -> usize {
         let nodes = self.nodes.iter();
         nodes.filter(|node| !node.is_from_wildcard(config)).count()
     }
 
-    /// Gives the names of those that it had.
+    /// Gives the names of the nodes that were removed.
     pub fn remove(&mut self, numbers: &HashSet<NodeNumber>) -> Vec<String> {
         let mut names = Vec::new();
         for node in self
@@ -63,7 +63,8 @@ impl Roster {
         names
     }
 
-    /// Gives their names, which change if other nodes have taken them meanwhile.
+    /// Gives the names of the restored nodes, which change if other nodes have taken them
+    /// meanwhile.
     pub fn restore(&mut self, numbers: &HashSet<NodeNumber>) -> Vec<String> {
         let restored = self
             .removed
@@ -78,19 +79,6 @@ impl Roster {
         }
         self.nodes.sort_by_key(|node| node.number);
         names
-    }
-}
-
-impl Lab {
-    /// Files that Tacit did not name stay, and their folder with them.
-    pub fn delete_samples(&self, node: &NodeEntry) -> Result<()> {
-        for folder in crate::samples::log_folders(&self.sample_folder(node)) {
-            for part in log::parts(&folder)? {
-                fs::remove_file(&part.path).map_err(LabError::writing(&part.path))?;
-            }
-            let _ = fs::remove_dir(folder);
-        }
-        Ok(())
     }
 }
 

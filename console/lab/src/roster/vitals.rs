@@ -79,7 +79,7 @@ impl NodeVitals {
 }
 
 impl NodeEntry {
-    /// Takes those of a report from the board's `boot`.
+    /// Takes the vitals of a report. `boot` is the board's count of resets.
     pub fn note_vitals(&mut self, told: Vitals, boot: u16, heard: LabTime) -> &mut NodeVitals {
         let vitals = self.vitals.get_or_insert_default();
         match told.supply_mv() {
@@ -94,8 +94,8 @@ impl NodeEntry {
         vitals
     }
 
-    /// Takes the signal of a device without our firmware. Only Wi-Fi's is judged, since what is weak
-    /// for that is healthy for LoRa.
+    /// Takes the signal of a device without our firmware. Only Wi-Fi's is judged, since what is
+    /// weak for that is healthy for LoRa.
     pub fn note_device_signal(&mut self, dbm: i8, is_wifi: bool, heard: LabTime) -> &NodeVitals {
         let vitals = self.vitals.get_or_insert_default();
         vitals.heard = heard;

@@ -13,7 +13,8 @@ use crate::log::{self, Day, LogFile};
 use crate::roster::NodeEntry;
 
 impl Lab {
-    /// All its samples. A day of several files is read in full, since they may share their times.
+    /// Counts all the node's samples. A day of several files is read in full, since they may share
+    /// their times.
     pub fn sample_count(&self, node: &NodeEntry) -> Result<usize> {
         let count_on = |day: Day| match &day.paths[..] {
             [only] => Ok(LogFile::read(only)?.row_count()),

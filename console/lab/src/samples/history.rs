@@ -1,9 +1,8 @@
 //! A quiet node's history, apart from its exact samples.
 //!
-//! `history/DATE.csv` has the rows, in the format of samples. `history/blocks/DATE.csv` has a row for
-//! each block that they came in, with its tolerances.
+//! `history/DATE.csv` has the rows, in the format of samples. `history/blocks/DATE.csv` has a row
+//! for each block that they came in, with its tolerances.
 
-use std::ops::Range;
 use std::path::PathBuf;
 
 use jiff::tz::TimeZone;
@@ -18,7 +17,7 @@ use crate::{Lab, names};
 
 /// In a node's folder of samples.
 pub const HISTORY_FOLDER: &str = "history";
-/// In that.
+/// In [`HISTORY_FOLDER`].
 pub const BLOCKS_FOLDER: &str = "blocks";
 
 pub const BLOCKS_HEADER: &[u8] = b"time,start,boot,block,heartbeat,sampled,resting\n";
@@ -32,8 +31,8 @@ pub struct HistoryBlock {
     pub boot: u16,
     pub number: u8,
     pub heartbeat: Length,
-    /// Names and tolerances: of the channels that were read with every sample, and of those that were
-    /// read once in each heartbeat.
+    /// Names and tolerances: of the channels that were read with every sample, and of those that
+    /// were read once in each heartbeat.
     pub sampled: Vec<(String, f64)>,
     pub resting: Vec<(String, f64)>,
 }
@@ -129,18 +128,13 @@ impl Lab {
         let Some((&first, &last)) = log.times.first().zip(log.times.last()) else {
             return Ok(log);
         };
-        let span: Range<LabTime> = first..last;
-        for day in log::days(&self.blocks_folder(node), &span)? {
-            for path in &day.paths {
-                let blocks = LogFile::read(path)?
-                    .without_cut_row()
-                    .parse_rows(HistoryBlock::parse)?;
-                for block in blocks
-                    .iter()
-                    .filter(|block| block.end >= first && block.start < last)
-                {
-                    block.mark(&mut log);
-                }
+        let is_in_log = |block: &&HistoryBlock| block.end >= first && block.start < last;
+        let days = log::days(&self.blocks_folder(node), &(first..last))?;
+        for path in days.iter().flat_map(|day| &day.paths) {
+            let file = LogFile::read(path)?.without_cut_row();
+            let blocks = file.parse_rows(HistoryBlock::parse)?;
+            for block in blocks.iter().filter(is_in_log) {
+                block.mark(&mut log);
             }
         }
         Ok(log)

@@ -30,7 +30,8 @@ impl Merger {
         }
     }
 
-    /// Takes the rows of the file at `path`. A day's files come in the order in which they were begun.
+    /// Takes the rows of the file at `path`. A day's files come in the order in which they were
+    /// begun.
     pub fn add(&mut self, path: &Path, part: NodeLog) {
         for column in part.channels {
             if !column.name.is_empty() {
@@ -47,7 +48,7 @@ impl Merger {
         });
     }
 
-    /// One that is new has no readings in the rows so far.
+    /// A channel that is new has no readings in the rows so far.
     fn channel_named(&mut self, name: String) -> &mut Channel {
         let channels = &mut self.log.channels;
         match channels

@@ -9,6 +9,7 @@ mod merge;
 mod pushed;
 
 use std::collections::HashMap;
+use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -20,7 +21,7 @@ use rayon::prelude::*;
 use tacit_recording::NodeLog;
 use tacit_recording::time::LabTime;
 
-use crate::error::Result;
+use crate::error::{LabError, Result};
 use crate::log::{self, Day, LogFile};
 use crate::roster::NodeEntry;
 use crate::{Lab, files, names};
@@ -83,30 +84,23 @@ impl Lab {
 
     /// From the first sample of any node to just after the last. It reads the files of two days.
     pub fn sample_extent(&self) -> Result<Option<Range<LabTime>>> {
-        let mut ends = Vec::new();
+        let mut days_of_nodes = Vec::new();
         for node in &self.roster.nodes {
-            let days = self.sample_days(node)?;
-            ends.extend(
-                days.first()
-                    .into_iter()
-                    .chain(days.last())
-                    .map(|&day| (day, node)),
-            );
+            days_of_nodes.push((node, self.sample_days(node)?));
         }
-        let outer = [
-            ends.iter().map(|end| end.0).min(),
-            ends.iter().map(|end| end.0).max(),
-        ];
-        ends.retain(|(day, _)| outer.contains(&Some(*day)));
-        ends.dedup_by_key(|(day, node)| (*day, node.number));
+        let all_days = || days_of_nodes.iter().flat_map(|(_, days)| days);
+        let outer_days = [all_days().min(), all_days().max()];
 
-        let mut times = Vec::new();
-        for (day, node) in ends {
-            let own = self.samples_of_day(node, day)?.times;
-            times.extend(own.first().into_iter().chain(own.last()));
+        let mut times: Vec<LabTime> = Vec::new();
+        for (node, days) in &days_of_nodes {
+            for &day in days.iter().filter(|&day| outer_days.contains(&Some(day))) {
+                let own = self.samples_of_day(node, day)?.times;
+                times.extend(own.first());
+                times.extend(own.last());
+            }
         }
         let extent = times.iter().min().zip(times.iter().max());
-        Ok(extent.map(|(&first, &last): (&LabTime, _)| first..last.just_after()))
+        Ok(extent.map(|(&first, last)| first..last.just_after()))
     }
 
     pub fn samples(&self, node: &NodeEntry, span: Range<LabTime>) -> Result<NodeLog> {
@@ -177,6 +171,17 @@ impl Lab {
         let latest = read_latest(node, last_two(&days), log::LAST_ROW_BYTES)?;
         Ok(latest.times.last().copied())
     }
+
+    /// Files that Tacit did not name stay, and their folder with them.
+    pub fn delete_samples(&self, node: &NodeEntry) -> Result<()> {
+        for folder in log_folders(&self.sample_folder(node)) {
+            for part in log::parts(&folder)? {
+                fs::remove_file(&part.path).map_err(LabError::writing(&part.path))?;
+            }
+            let _ = fs::remove_dir(folder);
+        }
+        Ok(())
+    }
 }
 
 pub fn is_imported(path: &Path) -> bool {
@@ -187,7 +192,8 @@ fn last_two(days: &[Day]) -> &[Day] {
     &days[days.len().saturating_sub(2)..]
 }
 
-/// A node's folder of samples, and every folder within it that may hold a daily log, the innermost first.
+/// A node's folder of samples, and every folder within it that may hold a daily log, the innermost
+/// first.
 pub fn log_folders(folder: &Path) -> [PathBuf; 6] {
     let history = folder.join(HISTORY_FOLDER);
     let blocks = history.join(BLOCKS_FOLDER);

@@ -110,14 +110,12 @@ impl Showings {
         let today = now.date(zone).to_datetime(time);
         let has_passed = today <= zone.to_datetime(now.timestamp())
             || Self::of(today, zone).is_ok_and(|showings| showings.first <= now);
-        Self::of(
-            if has_passed {
-                today
-            } else {
-                today.yesterday()?
-            },
-            zone,
-        )
+        let local = if has_passed {
+            today
+        } else {
+            today.yesterday()?
+        };
+        Self::of(local, zone)
     }
 
     /// The one that can be meant, if it must follow `start`. One that is still to come cannot.

@@ -44,7 +44,7 @@ impl Zone {
         is_empty.then_some(first)
     }
 
-    /// The same, if its words alone would not tell.
+    /// [`Self::nobody`], if its words alone would not tell.
     pub(crate) fn stated_nobody(&self) -> Option<&str> {
         self.nobody().filter(|class| class_count(class) != Some(0))
     }

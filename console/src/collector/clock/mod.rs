@@ -18,12 +18,14 @@ use self::stretch::{Reading, Stretch, Verdict};
 /// In the lab's private folder, so that the next collector can tell a step from a pause.
 const STRETCH_FILE: &str = "clock.json";
 
-/// After a drift's small step back, the lab's clock runs this much slower until they meet.
+/// After a drift's small step back, the lab's clock runs slower by one part in this many, until it
+/// meets the system's.
 const SLEW: i64 = 20;
 
 pub struct LabClock {
     kind: Clock,
     stretch: Stretch,
+    /// What [`STRETCH_FILE`] holds.
     stored: Option<Stretch>,
     /// The last time that needed no slewing, and the uptime then.
     anchor: Option<Now>,
@@ -47,7 +49,8 @@ fn read_machine() -> Reading {
 }
 
 impl LabClock {
-    /// `floor` is the last time in the lab's files, to which nothing has been added since they were opened.
+    /// `floor` is the last time in the lab's files, to which nothing has been added since they were
+    /// opened.
     pub fn new(lab: &Lab, floor: Option<LabTime>) -> Self {
         let reading = read_machine();
         let boot = machine_clock::boot_id();
@@ -60,7 +63,6 @@ impl LabClock {
         Self {
             kind: lab.config.clock,
             stretch,
-
             stored,
             anchor: floor.map(|floor| Now {
                 lab: floor.just_after(),
@@ -114,11 +116,12 @@ impl LabClock {
         }
     }
 
-    /// Rewrites the lab's files, and goes on by the system's clock. Gives how many rows became untimed.
+    /// Rewrites the lab's files, and goes on by the system's clock. Gives how many rows became
+    /// untimed.
     pub fn correct(&mut self, lab: &mut Lab, correction: &Correction) -> Result<usize> {
         let stretch = self.stretch.corrected(correction, read_machine());
-        let set_aside =
-            lab.correct_times(correction, (STRETCH_FILE, &serde_json::to_vec(&stretch)?))?;
+        let json = serde_json::to_vec(&stretch)?;
+        let set_aside = lab.correct_times(correction, STRETCH_FILE, &json)?;
         self.stored = Some(stretch.clone());
         self.stretch = stretch;
         self.last += correction.by;
@@ -126,7 +129,7 @@ impl LabClock {
         Ok(set_aside)
     }
 
-    /// It must be on the disk before the rows that it stamped are.
+    /// Saves the stretch, which must be on the disk before the rows that it stamped are.
     pub fn store(&mut self, lab: &Lab) -> Result<()> {
         let is_stored = self
             .stored
@@ -165,12 +168,13 @@ impl LabClock {
         self.stretch.disagreement().filter(|_| self.is_wall())
     }
 
-    /// Whether the lab began by counting on from its files, since the system's clock was behind them.
+    /// Whether the lab began by counting on from its files, since the system's clock was behind
+    /// them.
     pub fn is_guess(&self) -> bool {
         self.is_wall() && self.stretch.is_guess
     }
 
-    /// Whether nodes may be told its time.
+    /// Whether nodes may be told the lab's time.
     pub fn is_trusted(&self) -> bool {
         !self.is_wall() || self.stretch.is_trusted()
     }

@@ -3,7 +3,7 @@
 //! It is apart from the model's own file, since training on other labels may give the same model.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -11,12 +11,10 @@ use tacit_learn::{SavedModel, Scheme};
 use tacit_recording::Calibration;
 use tacit_recording::time::{LabTime, Length};
 
-use crate::error::{LabError, Result};
-use crate::{
-    Calibrations, FULL, Lab, Labels, NodeEntry, NodeNumber, StoredModel, files, models, names,
-};
+use crate::error::Result;
+use crate::{Calibrations, FULL, Lab, Labels, NodeEntry, NodeNumber, StoredModel, files};
 
-const FOLDER: &str = "learned";
+const TOPIC: &str = "learned";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Learned {
@@ -79,7 +77,8 @@ impl Learned {
         }
     }
 
-    /// Of when the class changes, and to what. Who gave a label is nothing that a model learns.
+    /// A checksum of when the class changes, and to what. Who gave a label is nothing that a model
+    /// learns.
     fn checksum_of(&self, node: &NodeEntry, labels: &Labels) -> u32 {
         let Some(rows) = &self.rows else { return 0 };
         let rows = rows.start.into()..rows.end.into();
@@ -90,14 +89,9 @@ impl Learned {
         let classes = marks.map(rows.clone(), |mark| mark.class().cloned());
         let mut hasher = crc32fast::Hasher::new();
         for piece in classes.pieces(rows) {
+            let class = classes.at(piece.start).as_deref().unwrap_or_default();
             hasher.update(&piece.start.0.to_le_bytes());
-            hasher.update(
-                classes
-                    .at(piece.start)
-                    .as_deref()
-                    .unwrap_or_default()
-                    .as_bytes(),
-            );
+            hasher.update(class.as_bytes());
         }
         hasher.finalize()
     }
@@ -126,10 +120,8 @@ impl Learned {
         match &self.zone {
             Some(zone) if node.is_in(zone) || node.has_never_had_a_zone() => None,
             Some(zone) => Some(Outdated::LeftZone(zone.clone())),
-            None => node
-                .last_move()
-                .and(node.zone.as_ref())
-                .map(|_| Outdated::Moved),
+            None if node.zone.is_some() && node.last_move().is_some() => Some(Outdated::Moved),
+            None => None,
         }
     }
 
@@ -139,35 +131,23 @@ impl Learned {
 }
 
 impl Lab {
-    fn learned_folder(&self, id: &str) -> PathBuf {
-        let folder = self.folder.join(models::FOLDER).join(FOLDER);
-        folder.join(names::slug(id))
-    }
-
-    fn learned_path(&self, id: &str, node: NodeNumber) -> PathBuf {
-        self.learned_folder(id).join(format!("{node}.json"))
-    }
-
-    /// Any process may note it, and the last one stands.
+    /// Any process may note what a model learned, and the last one stands.
     pub fn note_learned(&self, id: &str, learned: &Learned) -> Result<()> {
         if id == FULL {
             return Ok(());
         }
-        let folder = files::relative(&self.folder, &self.learned_folder(id));
-        files::make_synced_folder(&self.folder, &folder).map_err(LabError::MakeModelsFolder)?;
-        let path = self.learned_path(id, learned.node);
-        let draft = path.with_added_extension(fastrand::u64(..).to_string());
-        files::replace_through(&draft, &path, &serde_json::to_vec_pretty(learned)?)
+        let path = self.topic_path(TOPIC, id, learned.node);
+        self.write_model_file(&path, &serde_json::to_vec_pretty(learned)?)
     }
 
     /// The time that the model with this id learned from on `node`, if it was made for that.
     pub fn learned_rows(&self, id: &str, node: &NodeEntry) -> Option<Range<Timestamp>> {
-        Learned::read(&self.learned_path(id, node.number))?.rows
+        Learned::read(&self.topic_path(TOPIC, id, node.number))?.rows
     }
 
     /// A node that the model with this id was made from, and what it learned there.
     pub(crate) fn teacher_of(&self, id: &str) -> Option<(Learned, &NodeEntry)> {
-        let mut notes = files::entries(&self.learned_folder(id));
+        let mut notes = files::entries(&self.topic_folder(TOPIC, id));
         let learned = notes.find_map(|entry| Learned::read(&entry.path()))?;
         let mut nodes = self.roster.all_nodes();
         let teacher = nodes.find(|node| node.number == learned.node)?;
@@ -193,7 +173,7 @@ impl Lab {
                 .then_some(Outdated::Relabelled)
                 .or_else(|| learned.recalibrated(&model.model, teacher))
         };
-        if let Some(own) = Learned::read(&self.learned_path(&model.id, node.number)) {
+        if let Some(own) = Learned::read(&self.topic_path(TOPIC, &model.id, node.number)) {
             return own.left_zone(node).or_else(|| changed(&own, node));
         }
 
@@ -207,7 +187,7 @@ impl Lab {
 
 /// Format 1 did not note what a model learned, so all that came before it counts.
 fn outdated_by_age(model: &StoredModel, node: &NodeEntry, labels: &Labels) -> Option<Outdated> {
-    // Only training and studies give a model one.
+    // Only training and studies give a model a provenance.
     model.about.get("provenance")?;
     let created = model.created.into();
     if node.last_move() > Some(created) {

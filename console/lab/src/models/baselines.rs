@@ -1,9 +1,9 @@
-//! `models/baselines/ID/NODE.json`: what a model knows of a node, against which its health is judged.
+//! `models/baselines/ID/NODE.json`: what a model knows of a node, against which its health is
+//! judged.
 //!
 //! Each is made from the lab's samples when it is first needed, and again if it is lost.
 
 use std::ops::Range;
-use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -11,10 +11,10 @@ use tacit_learn::health::Baseline;
 use tacit_recording::NodeLog;
 use tacit_recording::time::{DAY, LabTime};
 
-use crate::error::{LabError, Result};
-use crate::{Lab, NodeEntry, StoredModel, files, models, names};
+use crate::error::Result;
+use crate::{Lab, NodeEntry, StoredModel, files};
 
-const FOLDER: &str = "baselines";
+const TOPIC: &str = "baselines";
 
 /// With no samples from before a model was made, this many days of them stand in.
 const FIRST_DAYS: usize = 7;
@@ -27,10 +27,11 @@ struct Kept {
 }
 
 impl Lab {
-    /// Of `stored` on `node`. `None` while the lab has too few of its samples. The first call runs
-    /// the model many times.
+    /// The baseline of `stored` on `node`. `None` while the lab has too few of its samples. The
+    /// first call runs the model many times.
     pub fn baseline(&self, stored: &StoredModel, node: &NodeEntry) -> Result<Option<Baseline>> {
-        let text = files::read_text(&self.baseline_path(&stored.id, node)).unwrap_or_default();
+        let path = self.topic_path(TOPIC, &stored.id, node.number);
+        let text = files::read_text(&path).unwrap_or_default();
         if let Ok(kept) = serde_json::from_str::<Kept>(&text)
             && kept.learned_rows == self.learned_rows(&stored.id, node)
             && kept.baseline.fits(&stored.model.inputs)
@@ -50,21 +51,8 @@ impl Lab {
             learned_rows: self.learned_rows(id, node),
             baseline: baseline.clone(),
         };
-        let folder = files::relative(&self.folder, &self.baseline_folder(id));
-        files::make_synced_folder(&self.folder, &folder).map_err(LabError::MakeModelsFolder)?;
-        let path = self.baseline_path(id, node);
-        let draft = path.with_added_extension(fastrand::u64(..).to_string());
-        files::replace_through(&draft, &path, &serde_json::to_vec(&kept)?)
-    }
-
-    fn baseline_folder(&self, id: &str) -> PathBuf {
-        let folder = self.folder.join(models::FOLDER).join(FOLDER);
-        folder.join(names::slug(id))
-    }
-
-    fn baseline_path(&self, id: &str, node: &NodeEntry) -> PathBuf {
-        let name = format!("{}.json", node.number);
-        self.baseline_folder(id).join(name)
+        let path = self.topic_path(TOPIC, id, node.number);
+        self.write_model_file(&path, &serde_json::to_vec(&kept)?)
     }
 
     fn make_baseline(&self, stored: &StoredModel, node: &NodeEntry) -> Result<Option<Baseline>> {
@@ -91,8 +79,8 @@ impl Lab {
         Ok(Baseline::of_member(model, link.place, &logs, time_zone))
     }
 
-    /// The last days that the model learned from. Format 1 did not note those, and a model of another
-    /// node or lab has none here, so then the days before it was made stand in.
+    /// The last days that the model learned from. Format 1 did not note those, and a model of
+    /// another node or lab has none here, so then the days before it was made stand in.
     fn baseline_span(
         &self,
         stored: &StoredModel,
@@ -116,7 +104,7 @@ impl Lab {
         Ok(first_day.map(|&start| start.max(span.start)..span.end))
     }
 
-    /// As training reads them, without error codes and impossible readings.
+    /// The samples as training reads them, without error codes and impossible readings.
     fn clean_samples(&self, nodes: &[&NodeEntry], span: Range<LabTime>) -> Result<Vec<NodeLog>> {
         let mut recording = self.recording_of(nodes, span)?;
         recording.clean();

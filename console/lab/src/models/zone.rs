@@ -36,12 +36,12 @@ impl StoredZoneModel {
         models::is_id(ZONE_LETTER, id)
     }
 
-    /// Whether `json` is meant as one, whole or not.
+    /// Whether `json` is meant as a zone's stored model, whole or not.
     pub fn is_meant_by(json: &Value) -> bool {
         json.get("tacit").is_some() && json.get("zone_model").is_some()
     }
 
-    /// From what the file at `path` holds, in a lab or copied out of one.
+    /// Checks and parses `json`, which the file at `path` holds, in a lab or copied out of one.
     pub fn of_json(json: Value, path: &Path) -> Result<Self> {
         if json["id"] != id_of(&json["zone"], &json["zone_model"]) {
             return Err(LabError::AlteredModel(path.to_owned()));
@@ -84,7 +84,8 @@ fn id_of(zone: &Value, zone_model: &Value) -> String {
 }
 
 impl Lab {
-    /// That of most of them. Nodes without one have learned the labels of the lab's first.
+    /// The zone that most members stand in. Nodes in no zone have learned the labels of the lab's
+    /// first.
     fn zone_of_members(&self, model: &ZoneModel) -> &str {
         let zone_of = |name: &str| self.roster.node(name).ok()?.zone.as_deref();
         let members = model.members.iter();
@@ -110,7 +111,7 @@ impl Lab {
                 "zone_model": content,
             });
             // On one line, since a forest has a million numbers.
-            self.write_model_file(&id, json.to_string().as_bytes())?;
+            self.write_model_file(&self.model_path(&id), json.to_string().as_bytes())?;
             self.zone_model(&id)
         })?;
         for node_model in stored.node_models() {
@@ -140,7 +141,7 @@ impl Lab {
         link.map(|link| self.zone_model(&link.model)).transpose()
     }
 
-    /// All of them, oldest first.
+    /// All stored models of zones, oldest first.
     pub fn zone_models(&self) -> Result<Vec<StoredZoneModel>> {
         let ids = self.model_ids(ZONE_LETTER);
         let mut models = Result::<Vec<_>>::from_iter(ids.iter().map(|id| self.zone_model(id)))?;

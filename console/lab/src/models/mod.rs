@@ -1,5 +1,9 @@
 //! `models/ID.json`: every model that was stored, never changed afterwards.
 
+mod baselines;
+mod learned;
+mod zone;
+
 use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
@@ -10,14 +14,17 @@ use tacit_learn::SavedModel;
 use tacit_learn::score::Promise;
 use tacit_protocol::{ProgramId, program};
 
+pub use self::learned::{Learned, Outdated};
+pub use self::zone::StoredZoneModel;
 use crate::error::{LabError, Result};
-use crate::{Lab, files, names};
+use crate::{Lab, NodeNumber, files, names};
 
 pub(crate) const FOLDER: &str = "models";
 
-/// In front of a checksum, they say whose model it is, and keep a spreadsheet from reading a number.
+/// An id is one of these letters and a checksum. The letter tells a node's model from a zone's, and
+/// keeps a spreadsheet from reading a number.
 const NODE_LETTER: char = 'm';
-pub(crate) const ZONE_LETTER: char = 'z';
+const ZONE_LETTER: char = 'z';
 
 /// The id of the built-in program that streams every sample.
 pub const FULL: &str = "full";
@@ -39,7 +46,7 @@ pub struct StoredModel {
 /// The zone's model that a node's program serves.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ZoneLink {
-    /// The id of a [`StoredZoneModel`](crate::StoredZoneModel).
+    /// The id of a [`StoredZoneModel`].
     pub model: String,
     /// Among that model's programs, where the members come first.
     pub place: usize,
@@ -79,7 +86,7 @@ impl StoredModel {
             .all(|field| json.get(field).is_some())
     }
 
-    /// From what the file at `path` holds, in a lab or copied out of one.
+    /// Checks and parses `json`, which the file at `path` holds, in a lab or copied out of one.
     pub fn of_json(json: Value, path: &Path) -> Result<Self> {
         if json["id"] != id_in_json(&json) {
             return Err(LabError::AlteredModel(path.to_owned()));
@@ -114,12 +121,12 @@ impl StoredModel {
     }
 }
 
-pub(crate) fn unreadable(path: &Path) -> impl FnOnce(serde_json::Error) -> LabError {
+fn unreadable(path: &Path) -> impl FnOnce(serde_json::Error) -> LabError {
     let path = path.to_owned();
     |cause| LabError::UnreadableModel { path, cause }
 }
 
-pub(crate) fn id_of(letter: char, json: &str) -> String {
+fn id_of(letter: char, json: &str) -> String {
     let ProgramId(checksum) = ProgramId::of(json.as_bytes());
     format!("{letter}{checksum:08x}")
 }
@@ -131,11 +138,11 @@ fn id_in_json(stored: &Value) -> String {
     }
 }
 
-pub(crate) fn is_id(letter: char, id: &str) -> bool {
+fn is_id(letter: char, id: &str) -> bool {
     id.strip_prefix(letter).is_some_and(files::is_checksum)
 }
 
-/// The id of the node's or zone's model in a file of this name, which a copy has not.
+/// The model's id in a file's name. `None` for any other name, such as a backup's.
 pub(crate) fn id_in(file_name: &str) -> Option<&str> {
     let id = file_name.strip_suffix(".json")?;
     (is_id(NODE_LETTER, id) || is_id(ZONE_LETTER, id)).then_some(id)
@@ -145,6 +152,15 @@ impl Lab {
     fn model_path(&self, id: &str) -> PathBuf {
         let name = format!("{}.json", names::slug(id));
         self.folder.join(FOLDER).join(name)
+    }
+
+    /// `models/TOPIC/ID/`, which has a file for each node.
+    fn topic_folder(&self, topic: &str, id: &str) -> PathBuf {
+        self.folder.join(FOLDER).join(topic).join(names::slug(id))
+    }
+
+    fn topic_path(&self, topic: &str, id: &str, node: NodeNumber) -> PathBuf {
+        self.topic_folder(topic, id).join(format!("{node}.json"))
     }
 
     /// Gives the model's id. Any process may store one, since no file that exists is touched.
@@ -157,23 +173,24 @@ impl Lab {
         Ok(stored.id)
     }
 
-    pub(crate) fn keep_model(&self, stored: &StoredModel) -> Result<()> {
+    fn keep_model(&self, stored: &StoredModel) -> Result<()> {
         if self.model(&stored.id).is_ok() {
             return Ok(());
         }
-        self.write_model_file(&stored.id, &serde_json::to_vec_pretty(stored)?)
+        let json = serde_json::to_vec_pretty(stored)?;
+        self.write_model_file(&self.model_path(&stored.id), &json)
     }
 
-    pub(crate) fn write_model_file(&self, id: &str, bytes: &[u8]) -> Result<()> {
-        files::make_synced_folder(&self.folder, Path::new(FOLDER))
-            .map_err(LabError::MakeModelsFolder)?;
-        let path = self.model_path(id);
-        // Two processes may store the same model at once.
+    /// Replaces a file anywhere under `models/`, and makes its folder if need be.
+    fn write_model_file(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let folder = files::folder_within(&self.folder, path);
+        files::make_synced_folder(&self.folder, &folder).map_err(LabError::MakeModelsFolder)?;
+        // Two processes may write the same file at once, so each has a draft of its own.
         let draft = path.with_added_extension(fastrand::u64(..).to_string());
-        files::replace_through(&draft, &path, bytes)
+        files::replace_through(&draft, path, bytes)
     }
 
-    pub(crate) fn read_model_file(&self, id: &str) -> Result<(Value, PathBuf)> {
+    fn read_model_file(&self, id: &str) -> Result<(Value, PathBuf)> {
         let path = self.model_path(id);
         if !path.exists() {
             return Err(LabError::UnknownModel(id.to_owned()));
@@ -199,7 +216,7 @@ impl Lab {
         Ok(stored)
     }
 
-    pub(crate) fn model_ids(&self, letter: char) -> Vec<String> {
+    fn model_ids(&self, letter: char) -> Vec<String> {
         let id_of_entry = |entry: DirEntry| {
             let name = entry.file_name();
             let id = id_in(name.to_str()?)?;
