@@ -1,4 +1,5 @@
-//! Bringing the sink what each node's model learned from, against which it judges the node's health.
+//! Bringing the sink what each node's model learned from, against which it judges the node's
+//! health.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,14 +15,26 @@ use super::Collector;
 /// So that the first of a thousand nodes do not wait for the last.
 const NODES_AT_ONCE: usize = 50;
 
-type Job = (NodeNumber, Arc<Program>);
-type Outcome = (Job, Result<Option<Baseline>, LabError>);
+struct Job {
+    node: NodeNumber,
+    program: Arc<Program>,
+}
 
-/// Making one runs the model many times, so a thread does it.
+struct Outcome {
+    job: Job,
+    found: Result<Option<Baseline>, LabError>,
+}
+
+/// The last search for a node's baseline.
+struct Search {
+    model: String,
+    repeat_at: LabTime,
+}
+
+/// Making a baseline runs the model many times, so a thread does it.
 #[derive(Default)]
 pub struct Baselines {
-    /// The model that each node's was last sought for, and when to seek it again.
-    sought: HashMap<NodeNumber, (String, LabTime)>,
+    sought: HashMap<NodeNumber, Search>,
     worker: Option<JoinHandle<Vec<Outcome>>>,
 }
 
@@ -33,7 +46,8 @@ impl Baselines {
 }
 
 impl Collector {
-    /// A replay waits for them, since days of it could pass meanwhile.
+    /// Takes in the baselines that are ready, and seeks those that are due. A replay waits for
+    /// them, since days of it could pass meanwhile.
     pub(super) fn keep_baselines(&mut self) {
         loop {
             let must_wait = !self.clock.is_wall();
@@ -49,24 +63,31 @@ impl Collector {
         }
     }
 
-    /// Says whether any was due.
+    /// Says whether any baseline was due.
     fn start_seeking(&mut self) -> bool {
         let now = self.clock.now().lab;
         let sought = &mut self.baselines.sought;
         let due = self.lab.roster.nodes.iter().filter_map(|node| {
             let id = node.model.as_ref().filter(|_| node.is_in_use())?;
             let last = sought.get(&node.number);
-            let is_due = last.is_none_or(|(model, again)| model != id || *again <= now);
+            let is_due = last.is_none_or(|last| last.model != *id || last.repeat_at <= now);
             let program = self.sink.program(id).filter(|_| is_due)?;
-            (!program.model().inputs.is_empty()).then(|| (node.number, Arc::clone(program)))
+            (!program.model().inputs.is_empty()).then(|| Job {
+                node: node.number,
+                program: Arc::clone(program),
+            })
         });
         let jobs: Vec<Job> = due.take(NODES_AT_ONCE).collect();
         if jobs.is_empty() {
             return false;
         }
-        for (node, program) in &jobs {
+        for job in &jobs {
             // The lab may have enough samples tomorrow.
-            sought.insert(*node, (program.stored.id.clone(), now + DAY));
+            let search = Search {
+                model: job.program.stored.id.clone(),
+                repeat_at: now + DAY,
+            };
+            sought.insert(job.node, search);
         }
         let lab = self.lab.clone();
         let seek_all = move || jobs.into_iter().map(|job| seek(&lab, job)).collect();
@@ -74,15 +95,15 @@ impl Collector {
         true
     }
 
-    fn adopt_baseline(&mut self, ((number, program), found): Outcome) {
-        let id = &program.stored.id;
+    fn adopt_baseline(&mut self, Outcome { job, found }: Outcome) {
+        let id = &job.program.stored.id;
         let mut nodes = self.lab.roster.nodes.iter();
         let position =
-            nodes.position(|node| node.number == number && node.model.as_ref() == Some(id));
+            nodes.position(|node| node.number == job.node && node.model.as_ref() == Some(id));
         match (position, found) {
             (Some(position), Ok(Some(baseline))) => {
-                if let Some((_, again)) = self.baselines.sought.get_mut(&number) {
-                    *again = LabTime::MAX;
+                if let Some(search) = self.baselines.sought.get_mut(&job.node) {
+                    search.repeat_at = LabTime::MAX;
                 }
                 self.with_sink(|sink, context| {
                     sink.adopt_baseline(context, position, id, baseline.into());
@@ -99,8 +120,7 @@ impl Collector {
 }
 
 fn seek(lab: &Lab, job: Job) -> Outcome {
-    let (number, program) = &job;
-    let node = lab.roster.nodes.iter().find(|node| node.number == *number);
-    let found = node.map_or(Ok(None), |node| lab.baseline(&program.stored, node));
-    (job, found)
+    let node = lab.roster.nodes.iter().find(|node| node.number == job.node);
+    let found = node.map_or(Ok(None), |node| lab.baseline(&job.program.stored, node));
+    Outcome { job, found }
 }

@@ -4,22 +4,15 @@
 //! here draws no command either.
 
 use tacit_lab::links::LinkConfig;
-use tacit_lab::{NodeEntry, Via, names};
-use tacit_link::pauses::Receipt;
+use tacit_lab::{LabError, NodeEntry, Via, names};
 use tacit_link::{LinkEvent, mqtt};
 use tacit_protocol::BoardId;
 use tacit_protocol::packet::{self, Sender};
 use tacit_protocol::uplink::Uplink;
-use tacit_sink::LinkId;
 
 use super::Collector;
+use super::links::Delivery;
 use super::refused_claims::{Claim, HeldPacket};
-
-pub struct Delivery {
-    pub link: LinkId,
-    pub receipt: Receipt,
-    pub event: LinkEvent,
-}
 
 /// Where a packet has come from.
 #[derive(Clone, Copy)]
@@ -131,8 +124,20 @@ impl Collector {
         }
     }
 
-    pub(super) fn node_of(&self, board: BoardId) -> Option<&NodeEntry> {
+    fn node_of(&self, board: BoardId) -> Option<&NodeEntry> {
         Some(&self.lab.roster.nodes[self.sink.position_of(board)?])
+    }
+
+    /// The names of the nodes that `via` has been refused for.
+    pub(super) fn claimed_nodes(&self, via: Via) -> Vec<String> {
+        let claims = self.refused_claims.all().filter(|claim| claim.via == via);
+        let nodes = claims.filter_map(|claim| self.node_of(claim.board));
+        nodes.map(|node| node.name.clone()).collect()
+    }
+
+    pub(super) fn is_revoked(&self, via: Via) -> Result<bool, LabError> {
+        let revoked = mqtt::Register::of(&self.lab)?.revoked()?;
+        Ok(via.device().is_some_and(|device| revoked.contains(&device)))
     }
 
     fn bind(&mut self, board: BoardId, origin: Origin) {

@@ -1,44 +1,34 @@
-//! What links report goes to the sink, and what the sink asks for is carried out.
+//! Passing what links report to the sink.
 
 use color_eyre::eyre::Result;
-use tacit_lab::{Action, ChannelEntry, Event, ReportRow, names};
+use tacit_lab::{Action, Event, ReportRow, names};
 use tacit_link::pauses::Receipt;
-use tacit_link::{LinkEvent, NodeHealth, Waited, ZoneBelief};
+use tacit_link::{LinkEvent, Waited};
 use tacit_recording::time::Length;
-use tacit_sink::{Effect, LabContext, LinkId, Route, Sink};
+use tacit_sink::{LinkId, Route, Sink};
 
-use super::binding::Delivery;
+use super::links::Delivery;
 use super::stand_ins::is_replay_time;
 use super::{Collector, Labelling, When};
-use crate::health::NodeAlert;
 
 const NO_LIVE_NODES: &str = "this lab follows a replay's clock, so it takes no live nodes. \
                              Give them a lab of their own";
 
 impl Collector {
-    pub(super) fn take_link_event(&mut self, link: LinkId, receipt: Receipt, event: LinkEvent) {
-        let Some(running) = self.links.get_mut(link) else {
+    pub(super) fn take_delivery(&mut self, mut delivery: Delivery) {
+        let Some(running) = self.links.get_mut(delivery.link) else {
             return;
         };
-        if event.is_from_node() {
+        if delivery.event.is_from_node() {
             running.view.received += 1;
         }
-        if event == LinkEvent::Up {
-            running.connected_at = receipt.read_at;
+        if delivery.event == LinkEvent::Up {
+            running.connected_at = delivery.receipt.read_at;
         }
         // A connection that is newer than the pause holds nothing from it.
-        let paused_at = receipt
-            .paused_at
-            .filter(|&start| running.connected_at <= start);
-        let receipt = Receipt {
-            paused_at,
-            ..receipt
-        };
-        self.hear_if_entitled(Delivery {
-            link,
-            receipt,
-            event,
-        });
+        let paused_at = &mut delivery.receipt.paused_at;
+        *paused_at = paused_at.filter(|&start| running.connected_at <= start);
+        self.hear_if_entitled(delivery);
     }
 
     pub(super) fn hear(&mut self, delivery: Delivery) {
@@ -121,93 +111,8 @@ impl Collector {
         let moment = self.moment();
         self.labeller
             .queue_label(&mut self.lab, &labelling, moment, pressed_after)?;
-        let saved = self.labeller.save_waiting(&self.lab);
-        self.journal.note_write(saved);
+        self.save_waiting_labels();
         Ok(())
-    }
-
-    /// Runs `act` on the sink at the present time, and carries out what it asks for.
-    pub(super) fn with_sink(&mut self, act: impl FnOnce(&mut Sink, &mut LabContext)) {
-        let mut context = LabContext {
-            config: &self.lab.config,
-            roster: &mut self.lab.roster,
-            now: self.clock.now(),
-            is_clock_trusted: self.clock.is_trusted(),
-        };
-        act(&mut self.sink, &mut context);
-        for effect in self.sink.take_effects() {
-            self.carry_out(effect);
-        }
-    }
-
-    fn carry_out(&mut self, effect: Effect) {
-        let nodes = &self.lab.roster.nodes;
-        let writer = &mut self.journal.writer;
-        match effect {
-            Effect::Acknowledge(route, ack) if self.clock.is_wall() => {
-                self.unsent_acks.push((route, ack))
-            }
-            // A replay's clock does not wait for the disk, and a replay can be run again.
-            Effect::Acknowledge(route, packet) | Effect::Send(route, packet) => {
-                self.links.send(&route, &packet)
-            }
-            Effect::Sample { node, time, values } => {
-                writer.push_sample(&self.lab, &nodes[node], time, &values)
-            }
-            Effect::UntimedSample { node, time, values } => {
-                writer.push_untimed_sample(&self.lab, &nodes[node], time, &values)
-            }
-            Effect::History {
-                node,
-                block,
-                rows,
-                is_untimed,
-            } => writer.push_history(&self.lab, &nodes[node], &block, &rows, is_untimed),
-            // With no collection under way, a row would read as a collector that was killed.
-            Effect::Report(_) if self.started.is_none() => {}
-            Effect::Report(row) => self.journal.log(&self.lab, row),
-            Effect::RosterChanged => self.is_roster_unsaved = true,
-            Effect::NewChannels { node } => writer.note_new_channels(&nodes[node]),
-            Effect::NewName { node } => writer.note_new_name(&self.lab, &nodes[node]),
-            Effect::AssumedUnit { node, channel } => {
-                let node = &nodes[node];
-                let ChannelEntry { name, unit, .. } = &node.channels[channel];
-                self.warnings.add(format!(
-                    "`{name}` of {} is in {unit}. Its earlier rows were logged without their \
-                     unit, so check that they are too",
-                    node.name
-                ));
-            }
-            Effect::Truth { node, class } => self.take_stand_in_truth(node, class),
-            Effect::Refused { link, why } => self.links.count_refusal(link, &why.to_string()),
-        }
-    }
-
-    pub(super) fn zone_beliefs(&self) -> Vec<ZoneBelief> {
-        let zones = self.lab.config.zones.iter();
-        zones
-            .map(|zone| ZoneBelief {
-                name: zone.name.clone(),
-                classes: zone.classes.clone(),
-                empty: zone.nobody().map(str::to_owned),
-                number: zone.number.clone(),
-                belief: self.sink.zone_belief(zone).map(str::to_owned),
-                is_degraded: self.sink.is_degraded(zone, &self.lab.roster),
-            })
-            .collect()
-    }
-
-    pub(super) fn node_health(&self) -> Vec<NodeHealth> {
-        let nodes = self.lab.roster.nodes.iter().filter(|node| node.is_in_use());
-        nodes
-            .map(|node| NodeHealth {
-                number: node.number,
-                name: node.name.clone(),
-                alerts: NodeAlert::of_node(node, &self.lab.config.time_zone)
-                    .map(|alert| serde_json::json!(alert))
-                    .collect(),
-            })
-            .collect()
     }
 
     /// Asks every node on every link for its state.
@@ -233,19 +138,16 @@ impl Collector {
         if view.is_up != was_up && self.clock.has_begun() {
             let state = if view.is_up { "up" } else { "down" };
             let detail = format!("{} {} is {state}", view.kind, view.name);
-            self.journal.log(
-                &self.lab,
-                ReportRow {
-                    detail,
-                    ..ReportRow::new(Event::Link, now.lab)
-                },
-            );
+            let row = ReportRow {
+                detail,
+                ..ReportRow::new(Event::Link, now.lab)
+            };
+            self.journal.log(&self.lab, row);
         }
         if view.is_up {
             self.sink.link_up(link, now);
             self.with_sink(Sink::tick);
-            self.links.announce(self.zone_beliefs());
-            self.links.announce_health(self.node_health());
+            self.announce_all();
         } else {
             self.sink.link_down(link);
         }

@@ -5,7 +5,6 @@ use tacit_lab::{Action, Lab, LabelEvent, Labels, Step, Zone, names};
 use tacit_recording::Mark;
 use tacit_recording::time::LabTime;
 
-use super::roster_editor::add_missing_zones;
 use super::{Labelling, When};
 
 /// The time at which a label is given, which limits the times that it may cover.
@@ -17,14 +16,19 @@ pub struct Moment {
 }
 
 impl Moment {
-    /// The start of a label, and its end if it has one.
-    fn resolve(self, when: When) -> Result<(LabTime, Option<LabTime>)> {
-        // An imported recording may reach past the time of a replay.
-        let latest = if self.is_wall_clock {
+    /// The latest time that a label, a note or a calibration may be about. A replay has no limit,
+    /// since an imported recording may reach past its time.
+    pub fn latest(self) -> LabTime {
+        if self.is_wall_clock {
             self.now
         } else {
             LabTime::MAX
-        };
+        }
+    }
+
+    /// The start of a label, and its end if it has one.
+    fn resolve(self, when: When) -> Result<(LabTime, Option<LabTime>)> {
+        let latest = self.latest();
         let (start, end) = match when {
             When::Now => (self.now, None),
             When::Ago(length) => (self.now - length, None),
@@ -48,7 +52,7 @@ impl Moment {
     }
 }
 
-/// One for each zone that is meant.
+/// An event for each zone that is meant.
 pub fn events_of(
     lab: &mut Lab,
     labels: &Labels,
@@ -56,7 +60,7 @@ pub fn events_of(
     moment: Moment,
 ) -> Result<Vec<LabelEvent>> {
     let (start, end) = moment.resolve(labelling.when)?;
-    add_missing_zones(lab)?;
+    lab.add_missing_zones()?;
     let means_default_zone = labelling
         .zones
         .iter()

@@ -6,8 +6,8 @@ use std::sync::mpsc::{SyncSender, TrySendError};
 use color_eyre::eyre::{Result, bail};
 use tacit_lab::links::{LinkConfig, Usb};
 use tacit_lab::{Lab, names};
-use tacit_link::pauses::PauseWatch;
-use tacit_link::{Events, IfDown, Link, NodeHealth, ZoneBelief, serial};
+use tacit_link::pauses::{PauseWatch, Receipt};
+use tacit_link::{Events, IfDown, Link, LinkEvent, NodeHealth, ZoneBelief, serial};
 use tacit_protocol::Packet;
 use tacit_recording::time::Length;
 use tacit_sink::{LinkId, Route};
@@ -16,6 +16,13 @@ use super::{Done, Input, LinkView, Overheard};
 
 /// A refusal may quote a whole message.
 const MOST_REFUSAL_LETTERS: usize = 300;
+
+/// A link's event, and when it was read.
+pub struct Delivery {
+    pub link: LinkId,
+    pub receipt: Receipt,
+    pub event: LinkEvent,
+}
 
 pub struct RunningLink {
     link: Box<dyn Link>,
@@ -79,11 +86,11 @@ impl Links {
         let pause_watch = self.pause_watch.clone();
         let link = start(Events::new(move |event| {
             let receipt = pause_watch.receipt();
-            let input = Input::Link {
+            let input = Input::Link(Delivery {
                 link: id,
                 receipt,
                 event,
-            };
+            });
             // A link's thread may outlive the collector by a moment, so neither result is an error.
             if let Err(TrySendError::Full(input)) = inputs.try_send(input) {
                 let _ = inputs.send(input);
@@ -95,16 +102,14 @@ impl Links {
             kind: kind.to_owned(),
             ..LinkView::default()
         };
-        self.running.insert(
-            id,
-            RunningLink {
-                link,
-                config,
-                view,
-                has_told_time: false,
-                connected_at: Length::ZERO,
-            },
-        );
+        let running = RunningLink {
+            link,
+            config,
+            view,
+            has_told_time: false,
+            connected_at: Length::ZERO,
+        };
+        self.running.insert(id, running);
         Ok(())
     }
 
@@ -221,6 +226,14 @@ impl Links {
         }
     }
 
+    /// A refusal that told of a full lab or a removed node may no longer hold. If it does, it
+    /// returns.
+    pub fn forget_refusals(&mut self) {
+        for running in self.running.values_mut() {
+            running.view.last_refusal = None;
+        }
+    }
+
     /// How many events each link has delivered.
     pub fn received_counts(&self) -> Vec<(LinkId, u64)> {
         self.views().map(|(id, view)| (id, view.received)).collect()
@@ -262,7 +275,7 @@ impl Links {
     }
 }
 
-/// One port or broker, or one USB device under two port names.
+/// Whether both links use one port or broker, or one USB device under two port names.
 fn is_same_place(first: &LinkConfig, second: &LinkConfig) -> bool {
     let is_same_device = unique_device(first).is_some_and(|usb| unique_device(second) == Some(usb));
     first.name() == second.name() || is_same_device

@@ -1,47 +1,38 @@
 //! Links, sink and lab, running together. One collector holds a lab, and screens and commands
 //! attach to it.
 //!
-//! [`Collector`] is the loop that joins its parts. `Links` holds the running links, `Labeller` the
-//! ground truth, and `Journal` the rows on their way to the disk. A `RosterEditor` drafts each
-//! change to the nodes.
+//! [`Collector`] is the loop that joins its parts, and it takes two kinds of input:
+//!
+//! - A link's event is admitted by `binding` and passed to the sink by `hearing`. `effects` carries
+//!   out what the sink asks for, and `saving` gets the rows onto the disk.
+//! - A [`Request`] comes in through `access`, and `answering` has a file for each subject.
 
-mod accepting;
+mod access;
+mod alerts;
+mod announcing;
 mod answering;
 mod baselines;
 mod binding;
-mod calibrating;
-mod choosing;
-mod client;
 mod clock;
+mod effects;
 mod hearing;
 mod imported_counts;
-mod importing;
 mod journal;
 mod label_events;
 mod labeller;
-mod launch;
+mod last_run;
 mod links;
-mod lock;
-mod noting;
-mod placing;
-mod questioning;
+mod programs;
 mod refused_claims;
-mod removing;
-mod replacing;
 mod reply;
 mod request;
-mod roster_editor;
 mod saving;
-mod server;
 mod snapshot;
 mod stand_ins;
 mod syncer;
 mod timekeeping;
 mod tolerances;
-mod uploading;
 mod warnings;
-mod whereabouts;
-mod zone_uploads;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -49,33 +40,35 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
-use baselines::Baselines;
-pub use client::{Client, Session, open_up_to_date};
-use clock::LabClock;
 use color_eyre::eyre::{Result, WrapErr, eyre};
-use imported_counts::ImportedCounts;
-use journal::Journal;
-use labeller::Labeller;
-pub use launch::launch;
-use links::Links;
-use lock::LabLock;
-use refused_claims::RefusedClaims;
-pub use reply::{
+use tacit_lab::{Event, Lab, ReportRow};
+use tacit_link::{Events, Link};
+use tacit_protocol::Packet;
+use tacit_recording::time::LabTime;
+use tacit_sink::{Route, Sink};
+
+pub use self::access::{Client, Session, launch, open_up_to_date};
+use self::access::{LabLock, server};
+use self::baselines::Baselines;
+use self::clock::LabClock;
+use self::imported_counts::ImportedCounts;
+use self::journal::Journal;
+use self::label_events::Moment;
+use self::labeller::Labeller;
+use self::last_run::LastRun;
+use self::links::{Delivery, Links};
+use self::refused_claims::RefusedClaims;
+pub use self::reply::{
     Calibrated, Done, Joined, LabelEdit, ModelFate, Move, NoteEdit, OutdatedModel, Overheard,
     Placed, Removal, Reply, Shortfall,
 };
-pub use request::{Labelling, ModelChoice, NodeEdit, NoteOrder, Request, Since, UploadOrder, When};
-use saving::SaveSchedule;
-pub use snapshot::{LinkView, Snapshot};
-use syncer::Syncer;
-use tacit_lab::{Event, Lab, Labels, ReportRow};
-use tacit_link::pauses::Receipt;
-use tacit_link::{Events, Link, LinkEvent};
-use tacit_protocol::Packet;
-use tacit_recording::time::LabTime;
-use tacit_sink::{LinkId, Route, Sink};
-
-use warnings::Warnings;
+pub use self::request::{
+    Labelling, ModelChoice, NodeEdit, NoteOrder, Request, Since, UploadOrder, When,
+};
+use self::saving::SaveSchedule;
+pub use self::snapshot::{LinkView, Snapshot};
+use self::syncer::Syncer;
+use self::warnings::Warnings;
 
 const TICK: Duration = Duration::from_millis(250);
 
@@ -83,11 +76,7 @@ const TICK: Duration = Duration::from_millis(250);
 const BACKLOG: usize = 32_768;
 
 enum Input {
-    Link {
-        link: LinkId,
-        receipt: Receipt,
-        event: LinkEvent,
-    },
+    Link(Delivery),
     Request {
         request: Request,
         reply_to: mpsc::Sender<Result<Reply, String>>,
@@ -109,7 +98,7 @@ pub struct Collector {
     journal: Journal,
     syncer: Syncer,
     save_schedule: SaveSchedule,
-    /// They wait for their rows to reach the disk.
+    /// Acknowledgements that wait for their rows to reach the disk.
     unsent_acks: Vec<(Route, Packet)>,
     warnings: Warnings,
     refused_claims: RefusedClaims,
@@ -153,10 +142,8 @@ impl Collector {
             syncer: Syncer::new(input_sender.clone()),
             save_schedule: SaveSchedule::after_write(Instant::now()),
             unsent_acks: Vec::new(),
-
             lab,
             warnings,
-
             input_sender,
             inputs,
             is_roster_unsaved: false,
@@ -173,7 +160,7 @@ impl Collector {
         Ok(collector)
     }
 
-    /// It forgets all that it has heard, and asks the nodes again.
+    /// The sink forgets all that it has heard, and asks the nodes again.
     fn restart_sink(&mut self) -> Result<()> {
         self.sink = new_sink(&self.lab, &mut self.warnings)?;
         self.baselines = Baselines::default();
@@ -187,6 +174,14 @@ impl Collector {
     /// Setting it makes [`Self::run`] return.
     pub fn stop_flag(&self) -> Arc<AtomicBool> {
         Arc::clone(&self.stop)
+    }
+
+    fn moment(&mut self) -> Moment {
+        Moment {
+            now: self.clock.now().lab,
+            is_wall_clock: self.clock.is_wall(),
+            is_collecting: self.started.is_some(),
+        }
     }
 
     fn ask_to_stop(&self) {
@@ -237,11 +232,7 @@ impl Collector {
 
     fn take_input(&mut self, input: Input) {
         match input {
-            Input::Link {
-                link,
-                receipt,
-                event,
-            } => self.take_link_event(link, receipt, event),
+            Input::Link(delivery) => self.take_delivery(delivery),
             Input::Request { request, reply_to } => {
                 let reply = self.answer(request).map_err(|error| format!("{error:#}"));
                 // The asker may have left.
@@ -257,8 +248,7 @@ impl Collector {
         self.widen_costly_tolerances();
         self.keep_baselines();
         self.with_sink(Sink::tick);
-        self.links.announce_if_changed(self.zone_beliefs());
-        self.links.announce_health_if_changed(self.node_health());
+        self.announce_changes();
     }
 
     fn finish(&mut self) -> Result<()> {
@@ -290,35 +280,7 @@ impl Collector {
 fn new_sink(lab: &Lab, warnings: &mut Warnings) -> Result<Sink> {
     let seed = getrandom::u64().map_err(|error| eyre!(error))?;
     let mut sink = Sink::new(&lab.roster, seed);
-    uploading::register_assigned_models(lab, &mut sink, warnings);
+    programs::register_assigned_models(lab, &mut sink, warnings);
     tolerances::resume_history(lab, &mut sink, warnings);
     Ok(sink)
-}
-
-/// What the lab's files say of the collector before this one.
-struct LastRun {
-    last_alive: Option<LabTime>,
-    was_killed: bool,
-}
-
-impl LastRun {
-    fn of(lab: &Lab, labels: &Labels, warnings: &mut Warnings) -> Self {
-        // A damaged log must not keep collection from starting.
-        let last_report = lab.last_report().unwrap_or_else(|error| {
-            warnings.add_error(error);
-            None
-        });
-        let mut last_alive = labels
-            .last_recorded()
-            .max(last_report.as_ref().map(|row| row.heard));
-        let was_killed =
-            labels.has_open_events() || last_report.is_some_and(|row| row.event != Event::Stop);
-        if was_killed || last_alive.is_none() {
-            last_alive = last_alive.max(lab.last_collected_of_any().unwrap_or_default());
-        }
-        Self {
-            last_alive,
-            was_killed,
-        }
-    }
 }

@@ -47,7 +47,7 @@ impl Claim {
         Ok(lab.private_folder()?.join(FOLDER).join(name))
     }
 
-    /// Those that have been written, in order. A line that was cut costs only itself.
+    /// The claim's packets that have been written, in order. A line that was cut costs only itself.
     pub fn packets(
         self,
         lab: &Lab,
@@ -73,7 +73,7 @@ impl Claim {
     }
 }
 
-/// Each starts a new line, in case the last write was cut.
+/// Each packet starts a new line, in case the last write was cut.
 fn to_lines(packets: &[HeldPacket]) -> Result<Vec<u8>> {
     let mut lines = Vec::new();
     for packet in packets {
@@ -83,7 +83,7 @@ fn to_lines(packets: &[HeldPacket]) -> Result<Vec<u8>> {
     Ok(lines)
 }
 
-/// Each with its packets that are not written yet.
+/// Every claim, with its packets that are not written yet.
 pub struct RefusedClaims(BTreeMap<Claim, Vec<HeldPacket>>);
 
 impl RefusedClaims {

@@ -35,7 +35,7 @@ pub enum Request {
     },
     /// Takes back a person's last edit of the labels.
     Undo,
-    /// The same, only if that was an answer or a skip.
+    /// `Undo`, only if that edit was an answer or a skip.
     UndoAnswer,
     AddNote(NoteOrder),
     RemoveNote(u32),
@@ -57,7 +57,8 @@ pub enum Request {
         since: Option<Since>,
     },
     Blink(String),
-    /// The board or device of `new` takes the place of `old`, with its name, zone, settings, samples and model.
+    /// The board or device of `new` takes the place of `old`, with its name, zone, settings,
+    /// samples and model.
     Replace {
         old: String,
         new: String,
@@ -216,9 +217,10 @@ fn xbee_mode_parser() -> impl TypedValueParser<Value = XbeeMode> {
 }
 
 impl NodeEdit {
-    /// Whether it changes a board's settings, and not only the node's name, zone, battery or history.
+    /// Whether it changes a board's settings, and not only the node's name, zone, battery or
+    /// history.
     pub fn changes_settings(&self) -> bool {
-        let without_placement = Self {
+        let only_settings = Self {
             name: None,
             zone: None,
             since: None,
@@ -226,6 +228,6 @@ impl NodeEdit {
             history: None,
             ..self.clone()
         };
-        without_placement != Self::default()
+        only_settings != Self::default()
     }
 }

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, WrapErr};
 
-use super::lock::LockError;
+use super::Collector;
+use super::access::LockError;
 use super::syncer::Confirmations;
-use super::{Collector, roster_editor};
 
 /// With the time that a sync takes, this is the most that a power cut loses.
 const SAVE_EVERY: Duration = Duration::from_millis(400);
@@ -58,6 +58,12 @@ impl Collector {
             self.journal.note_write(outcome);
             self.save_schedule = SaveSchedule::after_write(started);
         }
+    }
+
+    /// Saves the labels that came from links. A failure becomes an alert.
+    pub(super) fn save_waiting_labels(&mut self) {
+        let saved = self.labeller.save_waiting(&self.lab);
+        self.journal.note_write(saved);
     }
 
     /// Returns when all is on the disk.
@@ -115,7 +121,8 @@ impl Collector {
     pub(super) fn write_files(&mut self) -> Result<()> {
         self.follow_lab()?;
         let clock = self.clock.store(&self.lab);
-        // The roster goes first, so that no folder of samples has a number that a later node could get.
+        // The roster goes first, so that no folder of samples has a number that a later node could
+        // get.
         let roster = if self.is_roster_unsaved || self.lab.has_lost_roster() {
             self.save_roster()
         } else {
@@ -128,7 +135,7 @@ impl Collector {
     }
 
     pub(super) fn save_roster(&mut self) -> Result<()> {
-        roster_editor::add_missing_zones(&mut self.lab)?;
+        self.lab.add_missing_zones()?;
         self.lab.save_roster()?;
         self.is_roster_unsaved = false;
         Ok(())

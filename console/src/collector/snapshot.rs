@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use tacit_lab::{Clock, NodeEntry, ReportRow, names};
-use tacit_recording::time::{LabTime, Length};
+use tacit_recording::time::LabTime;
 use tacit_sink::{LabView, NodeView, RoomView, ZoneView};
 
 use super::Collector;
@@ -21,8 +21,8 @@ pub struct Snapshot {
     pub process: Option<u32>,
     pub started: Option<LabTime>,
     pub simulated: bool,
-    /// What needs a person: a disk that refuses writes, a clock that is behind, a link that is down,
-    /// a zone that is degraded or wrong, and `health` in brief.
+    /// What needs a person: a disk that refuses writes, a clock that is behind, a link that is
+    /// down, a zone that is degraded or wrong, and `health` in brief.
     pub alerts: Vec<String>,
     /// Every node's open alerts, the gravest first.
     #[serde(default)]
@@ -34,7 +34,7 @@ pub struct Snapshot {
     pub last_label_edit: u64,
     /// Changes whenever the labels do.
     pub labels_version: u32,
-    /// The same for the notes.
+    /// Changes whenever the notes do.
     pub notes_version: u32,
     /// The latest rows of the reports, newest first.
     pub recent: Vec<ReportRow>,
@@ -84,15 +84,7 @@ impl Collector {
         let zones: Vec<_> = zones.map(|zone| self.sink.zone_view(zone, lab)).collect();
         let nodes = &lab.roster.nodes;
         let health = NodeAlert::of_nodes(nodes, &lab.config.time_zone);
-        let mut alerts = self.alerts(&health);
-        if self.started.is_some() {
-            alerts.extend(zones.iter().filter_map(degraded_alert));
-            alerts.extend(
-                zones
-                    .iter()
-                    .filter_map(|zone| health::poor_score(zone, nodes)),
-            );
-        }
+        let alerts = self.alerts(&health, &zones);
         Snapshot {
             name: names::printable(&lab.config.name),
             folder: self.lab.folder().to_owned(),
@@ -112,40 +104,5 @@ impl Collector {
             notes_version: self.lab.notes_version(),
             recent: self.journal.recent(),
         }
-    }
-
-    fn alerts(&self, health: &[NodeAlert]) -> Vec<String> {
-        let mut alerts = self.journal.alerts();
-        alerts.extend(self.clock.disagreement().map(clock_alert));
-        alerts.extend(
-            self.links
-                .views()
-                .filter_map(|(_, view)| view.problem.clone()),
-        );
-        alerts.extend(self.links.alerts());
-        alerts.extend(self.labeller.labels().mistake().map(str::to_owned));
-        alerts.extend(self.claim_alerts());
-        alerts.extend(self.calibration_alert());
-        alerts.extend(health::summary(health));
-        alerts.extend(self.warnings.iter().cloned());
-        alerts
-    }
-}
-
-fn degraded_alert(zone: &ZoneView) -> Option<String> {
-    let degraded = zone.degraded.as_ref()?;
-    Some(format!("{} is degraded, {degraded}", zone.name))
-}
-
-/// For a system's clock that is `ahead` of the lab's, or behind it.
-fn clock_alert(ahead: Length) -> String {
-    let length = ahead.abs().roughly();
-    if ahead > Length::ZERO {
-        format!("the system's clock has jumped {length} forward. The lab's follows if that lasts")
-    } else {
-        format!(
-            "the lab's time is {length} ahead of the system's clock. Set that, or if it is right, \
-             use `tacit run --trust-clock`, which sets rows from the future aside"
-        )
     }
 }

@@ -1,7 +1,7 @@
 //! What only stand-ins send: a replay's clock, and ground truth.
 
 use color_eyre::eyre::{Result, bail, ensure};
-use tacit_lab::{Clock, Event, NodeEntry, ReportRow, names};
+use tacit_lab::{Clock, Event, NodeEntry, ReportRow};
 use tacit_protocol::BoardId;
 use tacit_protocol::downlink::Ack;
 use tacit_protocol::packet::{self, Message, Recipient, Sender};
@@ -17,7 +17,8 @@ const NO_REPLAY: &str = "a replay on its own clock cannot join a lab with live n
                          Give it a new lab, or use `tacit sim --live`";
 
 impl Collector {
-    /// A replay goes on only when its time has been acknowledged, so it never outruns the collector.
+    /// A replay goes on only when its time has been acknowledged, so it never outruns the
+    /// collector.
     pub(super) fn take_replay_time(&mut self, route: Route, packet: &[u8]) -> Result<()> {
         let Ok((Sender { boot, sequence, .. }, Uplink::Clock(clock))) = packet::decode(packet)
         else {
@@ -31,7 +32,8 @@ impl Collector {
         if self.clock.is_wall() {
             self.leave_wall_clock()?;
         }
-        // A replay repeats its time when it pauses or ends, and whoever waited for that reads the lab next.
+        // A replay repeats its time when it pauses or ends, and whoever waited for that reads the
+        // lab next.
         if time == self.clock.last() {
             let written = self.write_files();
             self.journal.note_write(written);
@@ -50,17 +52,12 @@ impl Collector {
         let everyone = Recipient {
             node: BoardId::UNNAMED,
         };
-        self.links.send(
-            &route,
-            &packet::encode(
-                &everyone,
-                &Ack {
-                    boot,
-                    sequence,
-                    more: false,
-                },
-            ),
-        );
+        let ack = Ack {
+            boot,
+            sequence,
+            more: false,
+        };
+        self.links.send(&route, &packet::encode(&everyone, &ack));
         Ok(())
     }
 
@@ -98,12 +95,9 @@ impl Collector {
         // After a label that the zone cannot take, the one before it no longer holds either.
         let class =
             learned.and_then(|label| label.map_err(|error| self.warnings.add_error(error)).ok());
-        if self
-            .labeller
-            .queue_truth(&zone, class, origin, self.clock.last())
-        {
-            let saved = self.labeller.save_waiting(&self.lab);
-            self.journal.note_write(saved);
+        let now = self.clock.last();
+        if self.labeller.queue_truth(&zone, class, origin, now) {
+            self.save_waiting_labels();
         }
     }
 
@@ -112,8 +106,7 @@ impl Collector {
         let mut nodes = self.lab.roster.nodes.iter().enumerate();
         let has_real_node = nodes.any(|(position, node)| {
             let is_stand_in = node.simulated || self.sink.is_stand_in(position);
-            let is_there = node.zone.as_ref().is_some_and(|own| names::same(own, zone));
-            is_there && node.is_connected() && !is_stand_in
+            node.is_in(zone) && node.is_connected() && !is_stand_in
         });
         has_real_node || self.labeller.labels().has_labels_by_a_person(zone)
     }

@@ -18,7 +18,8 @@ use super::{Collector, Done};
 /// A correction that failed has read many files in vain.
 const RETRY_CORRECTION_AFTER: Duration = Duration::from_secs(60);
 
-/// So short a run in the clock's future was a slip of the clock then, and is no sign against it now.
+/// So short a run in the clock's future was a slip of the clock then, and is no sign against it
+/// now.
 const BRIEF_RUN: Length = MINUTE;
 
 impl Collector {
@@ -174,7 +175,8 @@ fn describe(correction: &Correction, set_aside: usize) -> String {
     if set_aside > 0 {
         let rows = counted(set_aside, "row");
         format!(
-            "the lab lay up to {length} in the future, so the folders called `untimed` now hold {rows} of it"
+            "the lab lay up to {length} in the future, \
+             so the folders called `untimed` now hold {rows} of it"
         )
     } else if correction.by > Length::ZERO {
         format!("the clock was {length} behind, and the times that it gave have been put right")

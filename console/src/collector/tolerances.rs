@@ -1,6 +1,7 @@
 //! Choosing each quiet node's tolerances from its samples. The sink then tells the node.
 
 use color_eyre::eyre::Result;
+use itertools::Itertools;
 use rayon::prelude::*;
 use tacit_lab::{Lab, LabError, NodeEntry};
 use tacit_learn::history::{self, Coding, Recent};
@@ -22,21 +23,7 @@ type Choose = fn(&Recent, &NodeEntry) -> Vec<Coding>;
 impl Collector {
     /// Gives a plan to each quiet node that lacks one for its model and its channels.
     pub(super) fn choose_tolerances(&mut self) {
-        let lacks_plan = |node: &NodeEntry| {
-            let is_described = node
-                .board
-                .as_ref()
-                .is_some_and(|board| board.layout.is_some());
-            is_described
-                && (node.history.chosen_for != node.model || node.wanted_plan_id().is_none())
-        };
-        let nodes = self.lab.roster.nodes.iter();
-        let due = Vec::from_iter(
-            nodes
-                .enumerate()
-                .filter(|(_, node)| lacks_plan(node))
-                .map(|(position, _)| position),
-        );
+        let due = Vec::from_iter(self.lab.roster.nodes.iter().positions(lacks_plan));
         self.make_plans(&due, Lab::last_exact_samples, |recent, node| {
             history::choose(recent, &node.history.tolerances)
         });
@@ -88,7 +75,13 @@ impl Collector {
     }
 }
 
-/// So that a block which was logged before a restart is not logged again, and the next gets its times.
+fn lacks_plan(node: &NodeEntry) -> bool {
+    let layout = node.board.as_ref().and_then(|board| board.layout);
+    layout.is_some() && (node.history.chosen_for != node.model || node.wanted_plan_id().is_none())
+}
+
+/// Tells the sink what each node last logged, so that a block from before a restart is not logged
+/// again, and the next gets its times.
 pub fn resume_history(lab: &Lab, sink: &mut Sink, warnings: &mut Warnings) {
     let last_logged = |node: &NodeEntry| -> Result<_> {
         if node.history.plans.is_empty() {

@@ -9,8 +9,8 @@ use tacit_recording::time::{LabTime, Length, MINUTE};
 const SMALLEST_STEP: Length = Length::seconds(2);
 const LARGEST_DRIFT: Length = MINUTE;
 
-/// A new setting must outlast the old one, or [`SETTLED_AFTER`], so that a clock that is wrong for a
-/// moment changes no file. An old one that held for less than this was that moment.
+/// A new setting must outlast the old one, or [`SETTLED_AFTER`], so that a clock that is wrong for
+/// a moment changes no file. An old one that held for less than this was that moment.
 const MOMENT: Length = Length::seconds(2);
 
 /// A wrong clock is nearly always set within this time of a machine's start.
@@ -23,7 +23,7 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// It stays the same until the clock is set.
+    /// The wall time at an uptime of zero. It stays the same until the clock is set.
     fn origin(self) -> LabTime {
         self.wall - self.uptime
     }
@@ -58,7 +58,7 @@ pub struct Stretch {
     setting: Setting,
     /// The one that `setting` replaced.
     previous: Option<Setting>,
-    /// The system's, while it differs.
+    /// The system's setting, while it differs.
     rival: Option<Setting>,
     /// It counts on from the files, since the system's clock was behind them.
     pub is_guess: bool,
@@ -153,7 +153,8 @@ impl Stretch {
         Some(self.rival?.origin - self.setting.origin)
     }
 
-    /// It is no guess, and the system's clock contradicts it only if a time service has vouched for it.
+    /// It is no guess, and the system's clock contradicts it only if a time service has vouched for
+    /// it.
     pub fn is_trusted(&self) -> bool {
         !self.is_guess && (self.rival.is_none() || self.was_synchronised)
     }

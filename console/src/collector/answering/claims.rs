@@ -1,14 +1,11 @@
-//! Asking a person whether nodes have moved to another device, and moving them.
+//! Moving nodes to another device at a person's word, and hearing what it has sent meanwhile.
 
 use color_eyre::eyre::{Result, bail, ensure};
-use itertools::Itertools;
-use tacit_lab::{LabError, Via, names};
-use tacit_link::mqtt::Register;
+use tacit_lab::Via;
 use tacit_sink::{Arrived, LinkId, Route};
 
-use super::refused_claims::Claim;
-use super::roster_editor::RosterEditor;
-use super::{Collector, Done};
+use crate::collector::refused_claims::Claim;
+use crate::collector::{Collector, Done};
 
 /// Held packets may be from an earlier run, so their answers go nowhere.
 const NO_LINK: LinkId = LinkId(usize::MAX);
@@ -17,38 +14,7 @@ const NO_LINK: LinkId = LinkId(usize::MAX);
 const PACKETS_PER_WRITE: usize = 10_000;
 
 impl Collector {
-    pub(super) fn claim_alerts(&self) -> Vec<String> {
-        let mut alerts = Vec::new();
-        for via in self.refused_claims.all().map(|claim| claim.via).dedup() {
-            let nodes = self.claimed_nodes(via);
-            if nodes.is_empty() || self.is_revoked(via).unwrap_or(false) {
-                continue;
-            }
-            let nodes = names::listed(nodes.iter().map(String::as_str));
-            let accept = format!("If that is a move of yours, run `tacit device accept {via}`");
-            alerts.push(match via {
-                Via::Local => format!("the lab's own links are refused for {nodes}. {accept}"),
-                Via::Device(_) => format!(
-                    "the device {via} is refused for {nodes}. {accept}, and if not, \
-                     `tacit device revoke {via}`"
-                ),
-            });
-        }
-        alerts
-    }
-
-    fn claimed_nodes(&self, via: Via) -> Vec<String> {
-        let claims = self.refused_claims.all().filter(|claim| claim.via == via);
-        let nodes = claims.filter_map(|claim| self.node_of(claim.board));
-        nodes.map(|node| node.name.clone()).collect()
-    }
-
-    fn is_revoked(&self, via: Via) -> Result<bool, LabError> {
-        let revoked = Register::of(&self.lab)?.revoked()?;
-        Ok(via.device().is_some_and(|device| revoked.contains(&device)))
-    }
-
-    /// Without `nodes`, those that it has been refused for.
+    /// Lets `via` speak for `nodes`, or with none named, for those that it has been refused for.
     pub(super) fn accept_nodes(&mut self, via: Via, mut nodes: Vec<String>) -> Result<Done> {
         ensure!(
             !self.is_revoked(via)?,
@@ -62,11 +28,11 @@ impl Collector {
             "{via} has been refused for no node. Name the nodes that it should have"
         );
 
-        let mut editor = RosterEditor::new(&self.lab.roster);
-        let positions = editor.positions(&nodes)?;
+        let mut roster = self.lab.roster.clone();
+        let positions = roster.positions(&nodes)?;
         let mut claims = Vec::new();
         for &position in &positions {
-            let node = editor.node(position);
+            let node = &mut roster.nodes[position];
             let Some(board) = &mut node.board else {
                 bail!("`{}` has no board with Tacit's firmware", node.name)
             };
@@ -90,7 +56,7 @@ impl Collector {
         for &position in &positions {
             self.sink.forget_route(position);
         }
-        self.adopt_roster(editor)?;
+        self.adopt_roster(roster)?;
         self.hear_held_packets(&held)?;
         // So that a quiet node shows where it is now.
         self.call_roll();

@@ -1,15 +1,13 @@
 //! Saying what each node should run. The sink sees to the rest.
 
-use std::sync::Arc;
-
 use color_eyre::eyre::{Result, bail, ensure};
 use itertools::Itertools;
-use tacit_lab::{Lab, Labels, NodeEntry, Outdated, StoredZoneModel};
-use tacit_sink::{Program, Sink};
+use tacit_lab::{Lab, Labels, NodeEntry, Outdated, Roster, StoredZoneModel};
+use tacit_sink::Sink;
 
-use super::roster_editor::RosterEditor;
-use super::warnings::Warnings;
-use super::{Collector, Done, ModelChoice, OutdatedModel, UploadOrder, zone_uploads};
+use super::zone_uploads;
+use crate::collector::programs::{recall_readings, registered_program, registered_zone_program};
+use crate::collector::{Collector, Done, ModelChoice, OutdatedModel, UploadOrder};
 use crate::joining;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,10 +17,17 @@ pub enum IfOutdated {
 }
 
 impl Collector {
+    pub(super) fn note_trained(&mut self, choices: &[ModelChoice]) -> Result<Done> {
+        let mut roster = self.lab.roster.clone();
+        set_trained(&mut roster, &self.lab, choices)?;
+        self.adopt_roster(roster)?;
+        Ok(Done::NotedTrained)
+    }
+
     pub(super) fn upload(&mut self, order: UploadOrder, if_outdated: IfOutdated) -> Result<Done> {
-        let mut editor = RosterEditor::new(&self.lab.roster);
+        let mut roster = self.lab.roster.clone();
         let labels = self.labeller.labels();
-        let assignments = assign_models(&mut editor, &self.lab, labels, &mut self.sink, &order)?;
+        let assignments = assign_models(&mut roster, &self.lab, labels, &mut self.sink, &order)?;
         let outdated: Vec<_> = assignments
             .iter()
             .filter_map(Assignment::outdated_model)
@@ -38,7 +43,7 @@ impl Collector {
             let node = &self.lab.roster.nodes[assignment.position];
             self.baselines.forget(node.number);
         }
-        self.adopt_roster(editor)?;
+        self.adopt_roster(roster)?;
         for assignment in &assignments {
             if let Err(error) = recall_readings(&self.lab, &mut self.sink, assignment.position) {
                 self.warnings.add_error(error);
@@ -81,49 +86,10 @@ impl Assignment {
     }
 }
 
-/// A node whose model cannot be read is left with what it runs.
-pub fn register_assigned_models(lab: &Lab, sink: &mut Sink, warnings: &mut Warnings) {
-    for (position, node) in lab.roster.nodes.iter().enumerate() {
-        for id in [&node.model, &node.previous].into_iter().flatten() {
-            if let Err(error) = registered_program(lab, sink, id) {
-                warnings.add_error(error);
-            }
-        }
-        if let Err(error) = recall_readings(lab, sink, position) {
-            warnings.add_error(error);
-        }
-    }
-}
-
-/// A door may have last spoken to an earlier collector.
-fn recall_readings(lab: &Lab, sink: &mut Sink, position: usize) -> Result<()> {
-    /// A day of a device that sends a row every five seconds.
-    const RECALLED_BYTES: u64 = 1 << 20;
-    let node = &lab.roster.nodes[position];
-    let program = node.model.as_ref().and_then(|id| sink.program(id));
-    let mut inputs = program.iter().flat_map(|program| &program.model().inputs);
-    if node.source.is_some() && inputs.any(|input| input.holds.is_some()) {
-        sink.recall_readings(position, &lab.latest_samples(node, RECALLED_BYTES)?);
-    }
-    Ok(())
-}
-
-fn registered_program(lab: &Lab, sink: &mut Sink, id: &str) -> Result<Arc<Program>> {
-    if let Some(program) = sink.program(id) {
-        return Ok(Arc::clone(program));
-    }
-    let program = Arc::new(Program::new(lab.model(id)?)?);
-    if let Some(link) = &program.stored.zone {
-        zone_uploads::registered_zone_program(lab, sink, &link.model)?;
-    }
-    sink.register_program(Arc::clone(&program));
-    Ok(program)
-}
-
-pub fn set_trained(editor: &mut RosterEditor, lab: &Lab, choices: &[ModelChoice]) -> Result<()> {
+fn set_trained(roster: &mut Roster, lab: &Lab, choices: &[ModelChoice]) -> Result<()> {
     for choice in choices {
-        let position = editor.position(&choice.node)?;
-        editor.node(position).trained = Some(lab.model(&choice.model)?.id);
+        let position = roster.position(&choice.node)?;
+        roster.nodes[position].trained = Some(lab.model(&choice.model)?.id);
     }
     Ok(())
 }
@@ -131,7 +97,7 @@ pub fn set_trained(editor: &mut RosterEditor, lab: &Lab, choices: &[ModelChoice]
 /// Gives each node its model, if all of them fit. When all nodes are meant, one for which there
 /// is no model is passed over.
 fn assign_models(
-    editor: &mut RosterEditor,
+    roster: &mut Roster,
     lab: &Lab,
     labels: &Labels,
     sink: &mut Sink,
@@ -142,28 +108,16 @@ fn assign_models(
     if let UploadOrder::Model { model, .. } = order
         && StoredZoneModel::is_id(model)
     {
-        let program = zone_uploads::registered_zone_program(lab, sink, model)?;
+        let program = registered_zone_program(lab, sink, model)?;
         zone_choices = zone_uploads::choices(lab, &program, &names)?;
         names = Vec::from_iter(zone_choices.iter().map(|choice| choice.node.clone()));
     }
-    let mut positions = editor.positions(&names)?;
+    let mut positions = roster.positions(&names)?;
     if let UploadOrder::Chosen(choices) = order {
-        set_trained(editor, lab, choices)?;
-        positions.retain(|&position| editor.node(position).is_in_use());
+        set_trained(roster, lab, choices)?;
+        positions.retain(|&position| roster.nodes[position].is_in_use());
     }
-    if let UploadOrder::Trained { .. } | UploadOrder::Chosen(_) = order
-        && !positions.iter().any(|&position| {
-            let node = editor.node(position);
-            node.is_connected() && node.trained.is_some()
-        })
-        && let Some(way) = joining::way_to_upload(editor.nodes())
-    {
-        bail!("nothing was uploaded. {way}");
-    }
-    ensure!(
-        !positions.is_empty(),
-        "the lab has no board yet. Plug one in, and start with `tacit run --serial PORT`"
-    );
+    check_has_recipient(roster, &positions, order)?;
 
     let lack = match order {
         UploadOrder::Previous { .. } => "no earlier model to return to",
@@ -171,7 +125,7 @@ fn assign_models(
     };
     let mut assignments = Vec::new();
     for position in positions {
-        let node = editor.node(position);
+        let node = &mut roster.nodes[position];
         let own_part = zone_choices.iter().find(|choice| choice.node == node.name);
         let id = own_part.map(|choice| &*choice.model);
         let Some(id) = id.or_else(|| model_meant(order, node)) else {
@@ -192,6 +146,21 @@ fn assign_models(
         bail!("there is {lack}");
     }
     Ok(assignments)
+}
+
+fn check_has_recipient(roster: &Roster, positions: &[usize], order: &UploadOrder) -> Result<()> {
+    let mut nodes = positions.iter().map(|&position| &roster.nodes[position]);
+    if let UploadOrder::Trained { .. } | UploadOrder::Chosen(_) = order
+        && !nodes.any(|node| node.is_connected() && node.trained.is_some())
+        && let Some(way) = joining::way_to_upload(&roster.nodes)
+    {
+        bail!("nothing was uploaded. {way}");
+    }
+    ensure!(
+        !positions.is_empty(),
+        "the lab has no board yet. Plug one in, and start with `tacit run --serial PORT`"
+    );
+    Ok(())
 }
 
 fn model_meant<'a>(order: &'a UploadOrder, node: &'a NodeEntry) -> Option<&'a str> {

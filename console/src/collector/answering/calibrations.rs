@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use color_eyre::eyre::{Result, bail, ensure};
 use jiff::Timestamp;
-use tacit_lab::{CalibrationEntry, NodeEntry, names};
+use tacit_lab::{CalibrationEntry, NodeEntry, Roster, names};
 use tacit_sink::Program;
 
-use super::roster_editor::RosterEditor;
-use super::{Calibrated, Collector, Done, ModelFate, Since, zone_uploads};
+use crate::collector::{Calibrated, Collector, Done, ModelFate, Since, programs};
 
 impl Collector {
     pub(super) fn set_calibration(
@@ -18,26 +17,26 @@ impl Collector {
     ) -> Result<Done> {
         let moment = self.moment();
         ensure!(
-            entry.start() <= moment.now || !moment.is_wall_clock,
+            entry.start() <= moment.latest(),
             "that time has not come yet. Calibrate the sensor when it has"
         );
-        let mut editor = RosterEditor::new(&self.lab.roster);
-        let position = editor.position(node)?;
-        let node = editor.node(position);
+        let mut roster = self.lab.roster.clone();
+        let position = roster.position(node)?;
+        let node = &mut roster.nodes[position];
         entry.channel = channel_spelling(node, &entry.channel)?;
         node.calibrations.set(entry.clone())?;
-        self.adopt_calibrations(editor, position, &entry.channel)
+        self.adopt_calibrations(roster, position, &entry.channel)
     }
 
-    /// Without `since`, all of the channel's.
+    /// Without `since`, it removes all of the channel's calibrations.
     pub(super) fn remove_calibration(
         &mut self,
         node: &str,
         channel: &str,
         since: Option<Since>,
     ) -> Result<Done> {
-        let mut editor = RosterEditor::new(&self.lab.roster);
-        let position = editor.position(node)?;
+        let mut roster = self.lab.roster.clone();
+        let position = roster.position(node)?;
         let is_meant = |entry: &CalibrationEntry| match since {
             None => true,
             Some(Since::Always) => entry.since.is_none(),
@@ -46,25 +45,28 @@ impl Collector {
                 entry.since.map(Timestamp::as_second) == Some(time.timestamp().as_second())
             }
         };
-        let removed = editor.node(position).calibrations.remove(channel, is_meant);
+        let removed = roster.nodes[position]
+            .calibrations
+            .remove(channel, is_meant);
         let Some(first) = removed.first() else {
             bail!("`{node}` has no such calibration of `{channel}`. `tacit calibration` lists them")
         };
-        self.adopt_calibrations(editor, position, &first.channel)
+        self.adopt_calibrations(roster, position, &first.channel)
     }
 
     fn adopt_calibrations(
         &mut self,
-        editor: RosterEditor,
+        roster: Roster,
         position: usize,
         channel: &str,
     ) -> Result<Done> {
-        self.adopt_roster(editor)?;
+        self.adopt_roster(roster)?;
         self.renew_programs()?;
-        // The tolerances of its history are chosen again, in the new values and for the renewed model.
-        let mut editor = RosterEditor::new(&self.lab.roster);
-        editor.node(position).history.chosen_for = None;
-        self.adopt_roster(editor)?;
+        // The tolerances of its history are chosen again, in the new values and for the renewed
+        // model.
+        let mut roster = self.lab.roster.clone();
+        roster.nodes[position].history.chosen_for = None;
+        self.adopt_roster(roster)?;
 
         let node = &self.lab.roster.nodes[position];
         Ok(Done::Calibrated(Calibrated {
@@ -86,11 +88,7 @@ impl Collector {
                 let stored = self.lab.model(id)?;
                 if stored.model.inputs != known.model().inputs {
                     if let Some(link) = &stored.zone {
-                        zone_uploads::register_zone_program(
-                            &self.lab,
-                            &mut self.sink,
-                            &link.model,
-                        )?;
+                        programs::register_zone_program(&self.lab, &mut self.sink, &link.model)?;
                     }
                     self.sink.register_program(Arc::new(Program::new(stored)?));
                     self.baselines.forget(node.number);
@@ -107,27 +105,11 @@ impl Collector {
             return None;
         }
         let outdated = self.lab.outdated(&stored, node, self.labeller.labels());
-        Some(
-            match (outdated, node.input_calibrated_otherwise(&stored.model)) {
-                (Some(why), _) => ModelFate::Outdated(why),
-                (None, Some(_)) => ModelFate::GetsCalibratedValues,
-                (None, None) => ModelFate::StaysRight,
-            },
-        )
-    }
-
-    pub(super) fn calibration_alert(&self) -> Option<String> {
-        let misreads = |node: &&NodeEntry| {
-            let program = node.model.as_ref().and_then(|id| self.sink.program(id));
-            program.is_some_and(|own| node.input_misread_by_board(own.model()).is_some())
-        };
-        let nodes = self.lab.roster.nodes.iter().filter(|node| node.is_in_use());
-        let found = Vec::from_iter(nodes.filter(misreads).map(|node| node.name.as_str()));
-        (!found.is_empty()).then(|| {
-            format!(
-                "the model on {} was made for another calibration. Train and upload again",
-                names::listed(found)
-            )
+        let is_calibrated_otherwise = node.input_calibrated_otherwise(&stored.model).is_some();
+        Some(match outdated {
+            Some(why) => ModelFate::Outdated(why),
+            None if is_calibrated_otherwise => ModelFate::GetsCalibratedValues,
+            None => ModelFate::StaysRight,
         })
     }
 }

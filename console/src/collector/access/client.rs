@@ -6,11 +6,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use color_eyre::eyre::{Result, WrapErr, bail, ensure, eyre};
-
 use tacit_lab::Lab;
 
 use super::lock::{self, Endpoint, Holder, LabLock, PATIENCE, POLL};
-use super::{Collector, Done, Overheard, Reply, Request, Snapshot, clock};
+use crate::collector::{Collector, Done, Overheard, Reply, Request, Snapshot, clock};
 
 /// A collector that is paused or busy does not hold up a reader for longer.
 const READER_PATIENCE: Duration = Duration::from_secs(3);

@@ -4,13 +4,12 @@ use std::collections::HashSet;
 
 use color_eyre::eyre::{Result, bail, ensure};
 use tacit_lab::import::{self, TypedNames};
-use tacit_lab::{Lab, Labels, NodeEntry, names};
+use tacit_lab::{BoardEntry, Lab, Labels, NodeEntry, Roster, names};
 use tacit_recording::time::LabTime;
 use tacit_recording::unit::Conversion;
 use tacit_recording::{NodeLog, Recording};
 
-use super::roster_editor::RosterEditor;
-use super::{Collector, Done, Joined, uploading};
+use crate::collector::{Collector, Done, Joined, programs};
 
 impl Collector {
     /// `channels` are names of `old`'s and of `new`'s that belong together.
@@ -30,35 +29,21 @@ impl Collector {
             channels.is_empty(),
             "`{new}` has Tacit's firmware, which names its own channels. Leave out --channels"
         );
-        let mut editor = RosterEditor::new(&self.lab.roster);
-        editor.move_board(from, to);
+        let mut roster = self.lab.roster.clone();
+        move_board(&mut roster, from, to);
         self.sink.move_board(from, to);
         self.baselines.forget(self.lab.roster.nodes[to].number);
-        self.adopt_roster(editor)?;
+        self.adopt_roster(roster)?;
         Ok(Done::Replaced { old, new })
     }
 
-    /// The samples are copied before the roster changes, so whatever fails, none is lost, and a second try
-    /// adds none twice.
+    /// The samples are copied before the roster changes, so whatever fails, none is lost, and a
+    /// second try adds none twice.
     fn join(&mut self, from: usize, to: usize, channels: &[(String, String)]) -> Result<Joined> {
         self.write_files()?;
-        let (old, new) = (
-            self.lab.roster.nodes[to].clone(),
-            self.lab.roster.nodes[from].clone(),
-        );
-        ensure!(
-            new.source.is_some() || old.board.is_none() && old.source.is_none(),
-            "`{}` has only samples, and no device. To give it that of `{}`, name it first",
-            new.name,
-            old.name
-        );
-        ensure!(
-            new.calibrations.is_empty(),
-            "`{}` has calibrations, which its samples would lose. Remove them with `tacit calibration`, \
-             and set them for `{}` afterwards",
-            new.name,
-            old.name
-        );
+        let old = self.lab.roster.nodes[to].clone();
+        let new = self.lab.roster.nodes[from].clone();
+        check_can_join(&old, &new)?;
         let mut joined = old.clone();
         let positions = joined.take_over(&new, channels)?;
         check_inputs(&self.lab, &joined, &new, &positions)?;
@@ -78,8 +63,8 @@ impl Collector {
             self.sink.move_board(from, to);
         }
         self.journal.writer.note_new_channels(&joined);
-        self.adopt_roster(RosterEditor::new(&draft.roster))?;
-        uploading::register_assigned_models(&self.lab, &mut self.sink, &mut self.warnings);
+        self.adopt_roster(draft.roster)?;
+        programs::register_assigned_models(&self.lab, &mut self.sink, &mut self.warnings);
 
         let pairs = new.channels.iter().zip(positions);
         let pairs =
@@ -96,6 +81,46 @@ impl Collector {
     }
 }
 
+/// Gives the board at `from` to the node at `to`, and retires the first.
+fn move_board(roster: &mut Roster, from: usize, to: usize) {
+    let giver = &mut roster.nodes[from];
+    let Some(board) = giver.board.take() else {
+        return;
+    };
+    giver.retired = true;
+    let vitals = giver.vitals.take();
+
+    let taker = &mut roster.nodes[to];
+    let settings = taker.settings().cloned().or(board.settings);
+    taker.board = Some(BoardEntry {
+        settings,
+        layout: None,
+        ..board
+    });
+    taker.vitals = vitals;
+    taker.set_battery(taker.battery);
+    taker.source = None;
+    taker.verified = false;
+    taker.retired = false;
+}
+
+fn check_can_join(old: &NodeEntry, new: &NodeEntry) -> Result<()> {
+    ensure!(
+        new.source.is_some() || !old.is_connected(),
+        "`{}` has only samples, and no device. To give it that of `{}`, name it first",
+        new.name,
+        old.name
+    );
+    ensure!(
+        new.calibrations.is_empty(),
+        "`{}` has calibrations, which its samples would lose. \
+         Remove them with `tacit calibration`, and set them for `{}` afterwards",
+        new.name,
+        old.name
+    );
+    Ok(())
+}
+
 /// Joining must not leave the node's model without one of its inputs.
 fn check_inputs(lab: &Lab, joined: &NodeEntry, new: &NodeEntry, positions: &[usize]) -> Result<()> {
     let Some(stored) = joined.latest_model().and_then(|id| lab.model(id).ok()) else {
@@ -105,8 +130,9 @@ fn check_inputs(lab: &Lab, joined: &NodeEntry, new: &NodeEntry, positions: &[usi
         let position = joined.channel_position(&input.name);
         if new.source.is_some() && position.is_some_and(|position| !positions.contains(&position)) {
             bail!(
-                "the model of `{old}` reads `{input}`, and it is not clear which channel of `{new}` that is \
-                 (it has {known}). Say so with `tacit node replace {old} {new} --channels {input}=CHANNEL`",
+                "the model of `{old}` reads `{input}`, and it is not clear which channel of \
+                 `{new}` that is (it has {known}). \
+                 Say so with `tacit node replace {old} {new} --channels {input}=CHANNEL`",
                 old = joined.name,
                 new = new.name,
                 input = input.name,
@@ -117,7 +143,8 @@ fn check_inputs(lab: &Lab, joined: &NodeEntry, new: &NodeEntry, positions: &[usi
     Ok(())
 }
 
-/// If the samples of `new` were labelled in another zone, `joined` stood there while they were taken.
+/// If the samples of `new` were labelled in another zone, `joined` stood there while they were
+/// taken.
 fn keep_labels(joined: &mut NodeEntry, new: &NodeEntry, samples: &NodeLog, labels: &Labels) {
     let Some((&first, &last)) = samples.times.first().zip(samples.times.last()) else {
         return;
@@ -129,7 +156,7 @@ fn keep_labels(joined: &mut NodeEntry, new: &NodeEntry, samples: &NodeLog, label
     }
 }
 
-/// Into the names and units of the channels of `joined` at `positions`.
+/// Converts `samples` to the names and units of the channels of `joined` at `positions`.
 fn respell(samples: &mut NodeLog, joined: &NodeEntry, positions: &[usize]) {
     samples.name.clone_from(&joined.name);
     for (channel, &position) in samples.channels.iter_mut().zip(positions) {
@@ -143,7 +170,7 @@ fn respell(samples: &mut NodeLog, joined: &NodeEntry, positions: &[usize]) {
     }
 }
 
-/// To the node at `position`, as an import would.
+/// Copies `samples` to the node at `position`, as an import would.
 fn copy_samples(lab: &Lab, position: usize, samples: NodeLog) -> Result<()> {
     let recording = Recording {
         nodes: vec![samples],

@@ -7,11 +7,11 @@ use tacit_recording::Timeline;
 use tacit_recording::time::LabTime;
 use tacit_sink::Sink;
 
-use super::roster_editor::RosterEditor;
-use super::{Collector, Done, Move, Since};
+use crate::collector::{Collector, Done, Move, Since};
 
 impl Collector {
-    /// An empty name is no zone. A zone that the lab has keeps its own spelling.
+    /// Puts `node` in `zone`. An empty name is no zone. A zone that the lab has keeps its own
+    /// spelling.
     pub(super) fn place(
         &self,
         node: &mut NodeEntry,
@@ -98,7 +98,8 @@ impl Collector {
         Ok(Done::SetZone(zone))
     }
 
-    /// Its labels return with a zone of that name, and then belong to the same samples again.
+    /// The zone's labels stay in the log. They return with a zone of that name, and then belong to
+    /// the same samples again.
     pub(super) fn remove_zone(&mut self, zone: &str, now: LabTime) -> Result<Done> {
         let name = self.lab.config.zone(zone)?.name.clone();
         let since = if self.labeller.labels().was_labelled(&name) {
@@ -106,9 +107,11 @@ impl Collector {
         } else {
             LabTime::MIN
         };
-        let mut editor = RosterEditor::new(&self.lab.roster);
-        editor.empty_zone(&name, since);
-        self.adopt_roster(editor)?;
+        let mut roster = self.lab.roster.clone();
+        for node in &mut roster.nodes {
+            node.leave(&name, since);
+        }
+        self.adopt_roster(roster)?;
         self.lab
             .edit_config(|config| config.zones.retain(|zone| zone.name != name))?;
         Ok(Done::RemovedZone(name))
@@ -144,7 +147,8 @@ fn check_label_keeps_meaning(zone: &Zone, label: &str) -> Result<()> {
             if scale.count { "a count" } else { "a number" }
         ),
         None => bail!(
-            "zone `{name}` has labels of the class `{label}`. Keep that class, or relabel them first"
+            "zone `{name}` has labels of the class `{label}`. \
+             Keep that class, or relabel them first"
         ),
     }
 }

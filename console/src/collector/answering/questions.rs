@@ -5,7 +5,7 @@ use tacit_lab::{Action, LabelEvent, Question, Zone};
 use tacit_recording::Origin;
 use tacit_recording::time::{LabTime, Length};
 
-use super::{Collector, Done, LabelEdit};
+use crate::collector::{Collector, Done, LabelEdit};
 
 impl Collector {
     /// Of a screen and a command that drew at the same time, the first wins.

@@ -12,7 +12,8 @@ use tacit_lab::Lab;
 
 use super::whereabouts::{self, is_at};
 
-/// A command that edits a lab with no collector holds the lock for a moment, and an import for longer.
+/// A command that edits a lab with no collector holds the lock for a moment, and an import for
+/// longer.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 pub const POLL: Duration = Duration::from_millis(20);
 
@@ -70,7 +71,7 @@ pub enum LockError {
 }
 
 impl LockError {
-    /// Whether a collector that meets it has no lab any more.
+    /// Whether a collector that meets this error has no lab any more.
     pub fn is_final(&self) -> bool {
         matches!(self, Self::LabGone(_) | Self::HasCollector { .. })
     }

@@ -3,7 +3,7 @@
 use color_eyre::eyre::{OptionExt, Result, ensure};
 use tacit_lab::{Note, Subject, names};
 
-use super::{Collector, Done, NoteEdit, NoteOrder};
+use crate::collector::{Collector, Done, NoteEdit, NoteOrder};
 
 /// A few lines. It bounds what a slip of the clipboard can put in the lab.
 const MOST_LETTERS: usize = 1_000;
@@ -19,7 +19,7 @@ impl Collector {
             "a note holds up to {MOST_LETTERS} letters. Split it, or name a file in it"
         );
         ensure!(
-            time <= moment.now || !moment.is_wall_clock,
+            time <= moment.latest(),
             "that time has not come yet. Note it when it has"
         );
 

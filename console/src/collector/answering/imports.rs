@@ -9,13 +9,22 @@ use tacit_lab::import::{Spellings, Staged, check_node_count};
 use tacit_lab::{Lab, LabelEvent, NodeEntry, names};
 use tacit_recording::time::LabTime;
 use tacit_recording::{Mark, Origin, ZoneLog};
+use tacit_sink::Sink;
 
-use super::Done;
-use super::labeller::Labeller;
-use super::roster_editor::add_missing_zones;
+use crate::collector::labeller::Labeller;
+use crate::collector::{Collector, Done};
 use crate::giver;
 
-pub fn import(
+impl Collector {
+    pub(super) fn import(&mut self, staged: &Staged, now: LabTime) -> Result<Done> {
+        let imported = merge_or_take_back(&mut self.lab, &mut self.labeller, staged, now);
+        self.imported_counts.forget();
+        self.with_sink(Sink::roster_changed);
+        imported
+    }
+}
+
+fn merge_or_take_back(
     lab: &mut Lab,
     labeller: &mut Labeller,
     staged: &Staged,
@@ -143,7 +152,7 @@ impl Import<'_> {
         check_node_count(roster.chosen_count(&self.lab.config))?;
         if roster != self.lab.roster {
             self.lab.roster = roster;
-            add_missing_zones(self.lab)?;
+            self.lab.add_missing_zones()?;
             self.lab.save_roster()?;
         }
         self.staged

@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use color_eyre::eyre::{Result, ensure};
 use tacit_lab::{MAX_NODES, NodeEntry, NodeNumber};
 
-use super::roster_editor::RosterEditor;
-use super::{Collector, Done, Removal, uploading};
+use crate::collector::{Collector, Done, Removal, programs};
 
 impl Collector {
     pub(super) fn remove_nodes(&mut self, nodes: &[NodeNumber]) -> Result<Done> {
@@ -24,25 +23,15 @@ impl Collector {
 
         let names = roster.remove(&numbers);
         ensure!(!names.is_empty(), "there is no node to remove");
-        self.adopt_roster(RosterEditor::new(&roster))?;
+        self.adopt_roster(roster)?;
 
-        self.forget_refusals();
+        self.links.forget_refusals();
         // Whoever goes on to delete their samples must find them all.
         self.write_files()?;
         Ok(Done::Removed(Removal {
             nodes: names,
             wildcards,
         }))
-    }
-
-    /// One that told of a full lab or a removed node may no longer hold. If it does, it returns.
-    fn forget_refusals(&mut self) {
-        let links: Vec<_> = self.links.views().map(|(link, _)| link).collect();
-        for link in links {
-            if let Some(running) = self.links.get_mut(link) {
-                running.view.last_refusal = None;
-            }
-        }
     }
 
     pub(super) fn restore_nodes(&mut self, nodes: &[NodeNumber]) -> Result<Done> {
@@ -53,9 +42,9 @@ impl Collector {
             roster.chosen_count(&self.lab.config) <= MAX_NODES,
             "a lab holds at most {MAX_NODES} nodes. Restore fewer, or remove others first"
         );
-        self.adopt_roster(RosterEditor::new(&roster))?;
-        uploading::register_assigned_models(&self.lab, &mut self.sink, &mut self.warnings);
-        self.forget_refusals();
+        self.adopt_roster(roster)?;
+        programs::register_assigned_models(&self.lab, &mut self.sink, &mut self.warnings);
+        self.links.forget_refusals();
         Ok(Done::Restored(names))
     }
 }

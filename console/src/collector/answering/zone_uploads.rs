@@ -6,27 +6,10 @@ use color_eyre::eyre::{Result, ensure};
 use tacit_lab::{Lab, Roster, names};
 use tacit_sink::{Sink, ZoneProgram};
 
-use super::{ModelChoice, Shortfall};
+use crate::collector::{ModelChoice, Shortfall};
 
-/// A large one is slow to read, so the sink keeps it.
-pub fn registered_zone_program(lab: &Lab, sink: &mut Sink, id: &str) -> Result<Arc<ZoneProgram>> {
-    match sink.zone_program(id) {
-        Some(program) => Ok(Arc::clone(program)),
-        None => register_zone_program(lab, sink, id),
-    }
-}
-
-pub fn register_zone_program(lab: &Lab, sink: &mut Sink, id: &str) -> Result<Arc<ZoneProgram>> {
-    let stored = lab.zone_model(id)?;
-    let program = Arc::new(ZoneProgram {
-        model: Arc::new(lab.runnable(&stored)),
-        ..ZoneProgram::new(stored)
-    });
-    sink.register_zone_program(Arc::clone(&program));
-    Ok(program)
-}
-
-/// What each of the `named` nodes runs of it, or with none named, each that is still in its zone.
+/// What each of the `named` nodes runs of `program`, or with none named, each that is still in its
+/// zone.
 pub fn choices(lab: &Lab, program: &ZoneProgram, named: &[String]) -> Result<Vec<ModelChoice>> {
     let mut choices = Vec::new();
     for ((name, _), id) in program.model.programs().zip(&program.node_models) {
@@ -65,7 +48,8 @@ pub fn choices(lab: &Lab, program: &ZoneProgram, named: &[String]) -> Result<Vec
     Ok(choices)
 }
 
-/// The zones of the nodes at `positions` whose models will lack nodes even when the uploads are done.
+/// The zones of the nodes at `positions` whose models will lack nodes even when the uploads are
+/// done.
 pub fn shortfalls(sink: &Sink, roster: &Roster, positions: &[usize]) -> Vec<Shortfall> {
     let is_concerned = |program: &&Arc<ZoneProgram>| {
         let mut nodes = positions.iter().map(|&position| &roster.nodes[position]);

@@ -10,9 +10,8 @@ use std::time::Duration;
 
 use color_eyre::eyre::{Result, WrapErr, eyre};
 
-use super::Input;
 use super::lock::Endpoint;
-use super::reply::Reply;
+use crate::collector::{Input, Reply};
 
 const TOKEN_BYTES: usize = 24;
 const GREETING_TIMEOUT: Duration = Duration::from_secs(5);

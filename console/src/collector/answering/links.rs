@@ -5,8 +5,7 @@ use tacit_lab::NodeEntry;
 use tacit_lab::links::{LinkConfig, Speaker, TextConfig};
 use tacit_link::choice::leaves_out;
 
-use super::roster_editor::RosterEditor;
-use super::{Collector, Done};
+use crate::collector::{Collector, Done};
 
 impl Collector {
     pub(super) fn add_link(&mut self, link: &LinkConfig) -> Result<Done> {
@@ -28,12 +27,12 @@ impl Collector {
             end_alerts_of_skipped_channels(node, link);
         }
         if roster.nodes != self.lab.roster.nodes {
-            self.adopt_roster(RosterEditor::new(&roster))?;
+            self.adopt_roster(roster)?;
         }
         Ok(done)
     }
 
-    /// One that a survey has just seen is newer than the one that the port's nodes have.
+    /// A header that a survey has just seen is newer than the one that the port's nodes have.
     fn take_new_header(&mut self, port: &TextConfig, before: Option<&LinkConfig>) {
         let is_known = matches!(before, Some(LinkConfig::Text(old)) if old.columns == port.columns);
         if is_known || port.columns.is_empty() {
@@ -49,7 +48,7 @@ impl Collector {
     }
 }
 
-/// No reading could end them.
+/// No reading of such a channel will come to end its alerts.
 fn end_alerts_of_skipped_channels(node: &mut NodeEntry, link: &LinkConfig) {
     let (Some(choice), Some(source)) = (link.choice(), &node.source) else {
         return;
