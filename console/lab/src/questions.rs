@@ -15,7 +15,7 @@ use crate::{Lab, Labels, labels, names};
 pub const STEM: &str = "questions";
 
 /// `drawn` comes last, so that a row cut short never reads as a whole one.
-const HEADER: &[u8] = b"number,asked,zone,start,end,believed,stands_for_s,drawn_until,drawn\n";
+pub const HEADER: &[u8] = b"number,asked,zone,start,end,believed,stands_for_s,drawn_until,drawn\n";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Question {
@@ -93,7 +93,7 @@ impl Question {
         })
     }
 
-    fn line(&self, time_zone: &TimeZone) -> Vec<u8> {
+    pub(crate) fn line(&self, time_zone: &TimeZone) -> Vec<u8> {
         let format_time = |time: LabTime| time.rfc3339(time_zone).to_string();
         let seconds = self
             .stands_for

@@ -4,11 +4,11 @@ use std::fs;
 use std::ops::Range;
 use std::process::Command;
 
-use tacit_lab::Event;
+use tacit_lab::{Drawn, Event, Question, Response};
 use tacit_recording::time::{HOUR, LabTime, MINUTE, SECOND};
 
 use crate::common::broker::Mosquitto;
-use crate::common::{Process, Scratch, assert_contains, wait_for};
+use crate::common::{Process, Scratch, assert_contains, wait_for, words};
 use crate::{TOPIC, collect_topic, levels, publish, wait_for_link};
 
 /// Its clock is off by `offset`, until [`set_clock`] says otherwise.
@@ -126,6 +126,48 @@ fn a_clock_that_is_set_while_collecting_is_put_right_and_the_label_runs_on() {
         .iter()
         .find(|row| row.event == Event::Gap && row.detail.contains("put right"));
     assert_contains(&note.unwrap().detail, "behind");
+}
+
+#[test]
+fn a_question_a_note_and_a_calibration_move_with_their_sample() {
+    let broker = Mosquitto::start();
+    let scratch = Scratch::new();
+    let _collector = collect_with_clock(&scratch, &broker, "-5h");
+    scratch.run(&["label", "occupied"]);
+    publish(&scratch, &broker, [1]);
+    let recording = scratch.recording();
+    let node = &recording.nodes[0];
+    let moment = node.times[0];
+    let question = Question {
+        number: 1,
+        asked: moment,
+        zone: recording.zones[0].name.clone(),
+        start: moment,
+        end: moment + SECOND,
+        believed: "empty".to_owned(),
+        stands_for: None,
+        drawn_until: moment,
+        drawn: Drawn::Extra,
+    };
+    scratch.lab().add_questions(&[question]).unwrap();
+    scratch.run(&["note", "new lamp"]);
+    let (name, channel) = (&node.name, &node.channels[0].name);
+    scratch.run(&words(&format!(
+        "calibration set {name} {channel} --gain 2 --from now"
+    )));
+
+    set_clock(&scratch, "+0");
+    wait_for_true_time(&scratch);
+    publish(&scratch, &broker, [3]);
+    scratch.run(&["stop"]);
+
+    let lab = scratch.lab();
+    let labels = lab.labels().unwrap();
+    let response = lab.questions().unwrap()[0].response(&labels, LabTime::wall_clock());
+    assert_eq!(response, Response::Answered("occupied".into()));
+    let moment = scratch.recording().nodes[0].times[0];
+    assert!(lab.notes().unwrap()[0].time >= moment);
+    assert_eq!(levels(&scratch), [1., 6.]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tacit_recording::time::LabTime;
+use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{Calibration, NodeLog, Recording};
 
 use crate::{Lab, NodeEntry, names};
@@ -110,6 +110,19 @@ impl Calibrations {
     ) -> Vec<CalibrationEntry> {
         let goes = |own: &mut CalibrationEntry| names::same(&own.channel, channel) && is_meant(own);
         self.0.extract_if(.., goes).collect()
+    }
+
+    /// Moves the starts within `span`, for a clock that was wrong. Gives whether there was any.
+    pub(crate) fn shift_times(&mut self, span: &Range<LabTime>, shift: Length) -> bool {
+        let mut has_shifted = false;
+        for since in self.0.iter_mut().filter_map(|entry| entry.since.as_mut()) {
+            let time = LabTime::from(*since);
+            if span.contains(&time) {
+                *since = (time + shift).timestamp();
+                has_shifted = true;
+            }
+        }
+        has_shifted
     }
 
     pub(crate) fn check(&self) -> Result<(), CalibrationError> {

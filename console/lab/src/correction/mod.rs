@@ -1,7 +1,8 @@
-//! Putting right the times that a wrong clock gave to samples, reports, labels, notes and moves.
+//! Putting right the times that a wrong clock gave to a lab's rows, moves and calibrations.
 
 mod labels;
 mod notes;
+mod questions;
 mod rewrite;
 
 use std::ops::Range;
@@ -92,6 +93,7 @@ impl Lab {
         self.correct_daily_log(&reports, REPORT_TIMES, correction, &mut rewrite)?;
         set_aside += labels::correct(self, correction, &mut rewrite)?;
         notes::correct(self, correction, &mut rewrite)?;
+        questions::correct(self, correction, &mut rewrite)?;
 
         let mut roster = self.roster.clone();
         if roster.shift_times(correction.stamped.clone(), correction.by) {

@@ -139,6 +139,7 @@ impl Roster {
                 earlier.until = latest.timestamp();
             }
             node.set_placement(&node.placement());
+            has_shifted |= node.calibrations.shift_times(&span, shift);
             if let Some(vitals) = &mut node.vitals {
                 has_shifted |= vitals.shift_times(&span, shift);
             }
