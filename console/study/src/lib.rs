@@ -42,11 +42,9 @@ mod sink_traffic;
 mod study;
 pub mod text;
 mod thresholds;
-mod track_record;
 mod traffic;
 mod train;
 pub mod upkeep;
-mod vitals;
 mod vote;
 mod zone;
 

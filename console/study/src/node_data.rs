@@ -1,5 +1,6 @@
 //! What one node learns its zone's label from.
 
+use tacit_protocol::program;
 use tacit_recording::time::LabTime;
 use tacit_recording::{
     Dataset, DatasetError, EarlierZone, NodeLog, Placement, Recording, class_count,
@@ -8,8 +9,8 @@ use tacit_recording::{
 use crate::cost::ideal_packets;
 use crate::folds::TestFolds;
 use crate::forward::ForwardTest;
-use crate::replay::MAX_REPLAYED_ROWS;
-use crate::{Options, text};
+use crate::replay::{MAX_REPLAYED_ROWS, Sender, Transmission};
+use crate::{Cost, Options, Traffic, text};
 
 #[derive(Debug)]
 pub(crate) struct NodeData {
@@ -23,7 +24,7 @@ pub(crate) struct NodeData {
     /// If not, the labels came from clusters. They then stand in for truth, and no score may be
     /// shown.
     pub has_truth: bool,
-    pub ideal_packets: usize,
+    ideal_packets: usize,
     notes: Vec<String>,
 }
 
@@ -73,6 +74,32 @@ impl NodeData {
             );
         }
         notes
+    }
+
+    /// Of this `traffic`, if it powers only `columns`.
+    pub fn cost(
+        &self,
+        traffic: Traffic,
+        model_bytes: usize,
+        columns: &[usize],
+        options: &Options,
+    ) -> Cost {
+        let channels = self.channel_names(columns);
+        Cost::new(
+            traffic,
+            self.ideal_packets,
+            model_bytes,
+            &channels,
+            &options.profile,
+        )
+    }
+
+    /// The cost of sending every sample of every channel.
+    pub fn streaming_cost(&self, options: &Options) -> Cost {
+        let transmission = Transmission::EverySample(&self.dataset.columns);
+        let sender = Sender::of(&self.dataset, &self.name, transmission, options);
+        let traffic = sender.traffic(transmission);
+        self.cost(traffic, program::FULL.len(), &self.all_columns(), options)
     }
 
     pub fn forward_fold_count(&self) -> usize {

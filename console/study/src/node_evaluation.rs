@@ -1,13 +1,9 @@
 //! Testing models on one node: out-of-fold labels from the node's integer code, and their cost.
 
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
-
 use rayon::prelude::*;
 use tacit_learn::score::ForwardScore;
 use tacit_learn::{ForwardRun, OutOfFold, Recipe, TrainError, forward_runs, out_of_fold};
-use tacit_protocol::{Label, program};
-use tacit_recording::Dataset;
+use tacit_protocol::Label;
 
 use crate::attempts::OfEach;
 use crate::channels::{ChosenColumns, with_columns};
@@ -15,9 +11,9 @@ use crate::folds::PerFoldKind;
 use crate::forward::{ForwardTest, SchemeInputs};
 use crate::node_data::NodeData;
 use crate::progress::ProgressCounter;
-use crate::replay::{Sender, Transmission};
+use crate::replay::{Sender, Transmission, answer_changes};
 use crate::score::Predictions;
-use crate::{Cost, Error, Options, Score, Traffic};
+use crate::{Cost, Error, Options, Score};
 
 /// What the sink believes of one node, and at what cost.
 pub(crate) struct NodeEvaluation {
@@ -30,7 +26,7 @@ pub(crate) struct NodeEvaluation {
     pub seconds: f64,
 }
 
-/// The same, forward in time.
+/// What the sink believes of one node when it is tested forward in time, and at what cost.
 pub(crate) struct ForwardEvaluation {
     /// For each fold, on every row.
     pub beliefs: Vec<Vec<Label>>,
@@ -78,15 +74,17 @@ impl<'a> Evaluator<'a> {
         inputs: &SchemeInputs,
     ) -> Result<OfEach<ForwardEvaluation>, Error> {
         let folds = &test.folds;
-        let runs = counting_folds(recipes.len() * folds.count(), self.progress, |after_fold| {
-            forward_runs(
-                &self.node.dataset,
-                recipes,
-                folds,
-                &self.columns.in_folds,
-                after_fold,
-            )
-        })?;
+        let runs = self
+            .progress
+            .count_folds(recipes.len() * folds.count(), |after_fold| {
+                forward_runs(
+                    &self.node.dataset,
+                    recipes,
+                    folds,
+                    &self.columns.in_folds,
+                    after_fold,
+                )
+            })?;
         let evaluate = |(run, recipe): (Result<_, TrainError>, _)| {
             Ok(self.of_forward_run(run?, test, recipe, inputs))
         };
@@ -132,9 +130,11 @@ impl<'a> Evaluator<'a> {
     pub fn held_out(&self, recipes: &[Recipe]) -> Result<OfEach<NodeEvaluation>, Error> {
         let folds = &self.node.folds;
         let dataset = &with_columns(&self.node.dataset, &self.columns.on_all_rows);
-        let tested = counting_folds(recipes.len() * folds.count(), self.progress, |after_fold| {
-            folds.map(|folds| out_of_fold(dataset, recipes, folds, after_fold))
-        })?;
+        let tested = self
+            .progress
+            .count_folds(recipes.len() * folds.count(), |after_fold| {
+                folds.map(|folds| out_of_fold(dataset, recipes, folds, after_fold))
+            })?;
 
         let mut by_day = tested.by_day.into_iter().flatten();
         let paired = Vec::from_iter(tested.paper.into_iter().map(|paper| (paper, by_day.next())));
@@ -167,8 +167,7 @@ impl<'a> Evaluator<'a> {
         let traffic = self
             .sender
             .traffic(Transmission::AnswerChanges(&self.channels, &changes));
-        cost(
-            self.node,
+        self.node.cost(
             traffic,
             model_bytes,
             &self.columns.on_all_rows,
@@ -189,67 +188,4 @@ impl<'a> Evaluator<'a> {
     fn changes(&self, labels: &[Label]) -> Vec<bool> {
         answer_changes(&self.node.dataset, &self.columns.on_all_rows, labels)
     }
-}
-
-/// The cost of sending every sample of every channel.
-pub(crate) fn streaming_cost(node: &NodeData, options: &Options) -> Cost {
-    let transmission = Transmission::EverySample(&node.dataset.columns);
-    let traffic =
-        Sender::of(&node.dataset, &node.name, transmission, options).traffic(transmission);
-    cost(
-        node,
-        traffic,
-        program::FULL.len(),
-        &node.all_columns(),
-        options,
-    )
-}
-
-pub(crate) fn cost(
-    node: &NodeData,
-    traffic: Traffic,
-    model_bytes: usize,
-    columns: &[usize],
-    options: &Options,
-) -> Cost {
-    let channels = node.channel_names(columns);
-    Cost::new(
-        traffic,
-        node.ideal_packets,
-        model_bytes,
-        &channels,
-        &options.profile,
-    )
-}
-
-/// Runs `test`, which reports its folds to the function that it is given. `progress` advances by
-/// `fold_count`, even if a model cannot be trained.
-pub(crate) fn counting_folds<T>(
-    fold_count: usize,
-    progress: &ProgressCounter,
-    test: impl FnOnce(&(dyn Fn(usize) -> bool + Sync)) -> T,
-) -> Result<T, Error> {
-    let folds_done = AtomicUsize::new(0);
-    let tested = test(&|folds| {
-        folds_done.fetch_add(folds, Relaxed);
-        progress.advance(folds).is_ok()
-    });
-    progress.advance(fold_count.saturating_sub(folds_done.into_inner()))?;
-    Ok(tested)
-}
-
-/// For each row, whether the node's answer is new. In a fault there is no label, and the answer
-/// names the first of `columns` that failed.
-pub(crate) fn answer_changes(dataset: &Dataset, columns: &[usize], labels: &[Label]) -> Vec<bool> {
-    let failed_column = |row: usize| {
-        let has_failed = |&column: &usize| dataset.columns[column].values[row].is_nan();
-        columns.iter().position(has_failed)
-    };
-    let has_changed = |row: usize| {
-        if row == 0 || labels[row] != labels[row - 1] {
-            return true;
-        }
-        labels[row] == Label::NONE && failed_column(row) != failed_column(row - 1)
-    };
-    (0..labels.len()).map(has_changed).collect()
 }

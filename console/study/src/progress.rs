@@ -46,6 +46,22 @@ impl<'a> ProgressCounter<'a> {
         Ok(())
     }
 
+    /// Runs `test`, which reports its folds to the function that it is given. The count advances by
+    /// `fold_count`, even if a model cannot be trained.
+    pub fn count_folds<T>(
+        &self,
+        fold_count: usize,
+        test: impl FnOnce(&(dyn Fn(usize) -> bool + Sync)) -> T,
+    ) -> Result<T, Error> {
+        let folds_done = AtomicUsize::new(0);
+        let tested = test(&|folds| {
+            folds_done.fetch_add(folds, Relaxed);
+            self.advance(folds).is_ok()
+        });
+        self.advance(fold_count.saturating_sub(folds_done.into_inner()))?;
+        Ok(tested)
+    }
+
     pub fn check_cancelled(&self) -> Result<(), Error> {
         self.advance(0)
     }

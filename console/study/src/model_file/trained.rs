@@ -6,7 +6,6 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use tacit_learn::fusion::ZoneModel;
 use tacit_learn::{SavedModel, Timetable};
-use tacit_recording::time::LabTime;
 use tacit_recording::{Channel, Dataset, DatasetError, NodeLog, Recording};
 
 use super::{Decision, ModelFile, NodeModel, Ranges, SavedZoneModel};
@@ -128,11 +127,13 @@ impl Learned {
         let labelled_rows: Vec<_> = spans
             .filter_map(|(row, span)| span.and(Some(row)))
             .collect();
-        let time_of = |row: &usize| log.times[*row];
-        let ends = labelled_rows
+        let timestamps = |(&first, &last): (&usize, &usize)| {
+            log.times[first].timestamp()..log.times[last].just_after().timestamp()
+        };
+        let span = labelled_rows
             .first()
-            .map(time_of)
-            .zip(labelled_rows.last().map(time_of).map(LabTime::just_after));
+            .zip(labelled_rows.last())
+            .map(timestamps);
 
         let is_read =
             |channel: &&Channel| model.inputs.iter().any(|input| input.name == channel.name);
@@ -150,9 +151,6 @@ impl Learned {
                 ranges.insert(channel.name.clone(), [least, greatest]);
             }
         }
-        Self {
-            span: ends.map(|(start, end)| start.timestamp()..end.timestamp()),
-            ranges,
-        }
+        Self { span, ranges }
     }
 }

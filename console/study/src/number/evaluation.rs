@@ -6,9 +6,8 @@ use tacit_protocol::Label;
 
 use crate::channels::ChosenColumns;
 use crate::node_data::NodeData;
-use crate::node_evaluation::{answer_changes, cost, counting_folds};
 use crate::progress::ProgressCounter;
-use crate::replay::{Sender, Transmission};
+use crate::replay::{Sender, Transmission, answer_changes};
 use crate::{Cost, Error, Options};
 
 pub(crate) struct NumberEvaluation {
@@ -28,7 +27,7 @@ pub(crate) fn evaluate(
     options: &Options,
     progress: &ProgressCounter,
 ) -> Result<NumberEvaluation, Error> {
-    let mut run = counting_folds(folds.count(), progress, |after_fold| {
+    let mut run = progress.count_folds(folds.count(), |after_fold| {
         forward_numbers(&node.dataset, recipe, folds, &columns.in_folds, after_fold)
     })??;
 
@@ -52,7 +51,7 @@ pub(crate) fn evaluate(
     }
     Ok(NumberEvaluation {
         beliefs: run.numbers,
-        cost: cost(node, traffic, 0, columns, options),
+        cost: node.cost(traffic, 0, columns, options),
         recipe: Recipe {
             firmness: Some(run.firmness),
             ..*recipe

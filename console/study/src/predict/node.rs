@@ -12,8 +12,7 @@ use super::result::{LABEL, NodePrediction, PromiseCheck};
 use super::scores::{Trial, lab_span};
 use super::{PredictError, Source, samples};
 use crate::model_file::{ModelFile, NodeModel};
-use crate::node_evaluation::answer_changes;
-use crate::replay::{self, Transmission};
+use crate::replay::{self, Transmission, answer_changes};
 use crate::{Options, Traffic};
 
 pub(super) struct NodeRun<'a> {

@@ -1,26 +1,26 @@
 //! What the sink makes of the nodes' answers.
 
+use std::collections::BTreeMap;
+
 use tacit_learn::Belief;
 use tacit_learn::fusion::class_label;
 use tacit_protocol::Label;
 use tacit_recording::time::LabTime;
-use tacit_recording::{Mark, Timeline};
+use tacit_recording::{Mark, Timeline, ZoneLog};
 
-use super::node::NodeRun;
-use super::zone::ZoneRun;
-use crate::model_file::{Decision, NodeModel, SavedZone};
+use super::Runs;
+use super::node::as_column;
+use super::result::LABEL;
+use crate::model_file::{Decision, ModelFile, NodeModel, SavedZone};
+use crate::text;
 use crate::vote::{Zone, room_class};
 
 /// `None` if the source has none of its nodes.
-pub(super) fn zone_answers(
-    zone: &SavedZone,
-    node_runs: &[NodeRun],
-    zone_runs: &[ZoneRun],
-) -> Option<Timeline<Mark>> {
+fn zone_answers(zone: &SavedZone, runs: &Runs) -> Option<Timeline<Mark>> {
     let rule = match &zone.decision {
         Decision::Vote { rule, .. } => *rule,
         Decision::Model(_) => {
-            let run = zone_runs.iter().find(|run| run.name == zone.name)?;
+            let run = runs.zones.iter().find(|run| run.name == zone.name)?;
             return Some(run.answers.clone());
         }
         Decision::Constant { class } => {
@@ -29,8 +29,8 @@ pub(super) fn zone_answers(
             return Some(constant);
         }
     };
-    let nodes = Vec::from_iter(node_runs.iter().map(|run| run.saved));
-    let answers = Vec::from_iter(node_runs.iter().map(|run| &run.answers));
+    let nodes = Vec::from_iter(runs.nodes.iter().map(|run| run.saved));
+    let answers = Vec::from_iter(runs.nodes.iter().map(|run| &run.answers));
     let members = nodes
         .iter()
         .enumerate()
@@ -63,10 +63,45 @@ pub(super) fn zone_answers(
     }))
 }
 
-pub(super) fn room_answers(zones: &[&Timeline<Mark>]) -> Timeline<Mark> {
+fn room_answers(zones: &[&Timeline<Mark>]) -> Timeline<Mark> {
     let summed_from = (zones.len() > 1).then_some(0);
     Timeline::merge(LabTime::ALWAYS, zones, |marks| {
         let classes = marks.iter().map(|mark| mark.class().map(|class| &**class));
         Mark::answer(&room_class(classes, summed_from).unwrap_or_default())
     })
+}
+
+/// The room's labels, and then each zone's if there are several.
+pub(super) fn columns(file: &ModelFile, runs: &Runs, notes: &mut Vec<String>) -> Vec<ZoneLog> {
+    let zones = file.zones.iter();
+    let zones =
+        Vec::from_iter(zones.filter_map(|zone| Some((&zone.name, zone_answers(zone, runs)?))));
+
+    let room = room_answers(&Vec::from_iter(zones.iter().map(|(_, answers)| answers)));
+    let mut columns = vec![as_column(LABEL, &room)];
+    if zones.len() > 1 {
+        let names: Vec<_> = zones.iter().map(|(name, _)| name).collect();
+        notes.push(format!(
+            "The room's label is the head count of {}. It is empty while a zone's class is unknown or is no count.",
+            text::list(&names)
+        ));
+        for (name, answers) in &zones {
+            let name = name.strip_suffix("_label").unwrap_or(name);
+            columns.push(as_column(&format!("{name}_{LABEL}"), answers));
+        }
+    }
+    columns
+}
+
+/// Lets a script compare a column with the one that was learned. A sum is no class, and stays.
+pub(super) fn respell(columns: &mut [ZoneLog], spellings: &BTreeMap<String, String>) {
+    let sums = usize::from(columns.len() > 1);
+    for span in columns[sums..]
+        .iter_mut()
+        .flat_map(|column| &mut column.spans)
+    {
+        if let Some(written) = spellings.get(&*span.class) {
+            span.class = written.as_str().into();
+        }
+    }
 }

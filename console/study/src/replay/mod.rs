@@ -1,11 +1,13 @@
 //! What crosses the air: the real node's state machine, run against a sink over a lossy link.
 
 mod board;
+mod changes;
 mod excerpt;
 mod history;
 mod link;
 mod testbed;
 
+pub(crate) use changes::answer_changes;
 pub(crate) use excerpt::MAX_REPLAYED_ROWS;
 use history::ScriptedHistory;
 pub(crate) use link::NO_ROW;

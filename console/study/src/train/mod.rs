@@ -18,7 +18,6 @@ use crate::channels::{ChosenColumns, giveaway_notes};
 use crate::forward::limits;
 use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::{NodeData, why_node_cannot_learn};
-use crate::node_evaluation::streaming_cost;
 use crate::progress::ProgressCounter;
 use crate::{Baseline, Cost, Error, NumberOutlook, Options, Score, ScoredRows};
 
@@ -142,7 +141,7 @@ impl Trainer<'_> {
         }
 
         let trained = attempts.successes;
-        let streaming = streaming_cost(node, self.options);
+        let streaming = node.streaming_cost(self.options);
         let (advice, baselines) = match &node.forward {
             Some(test) if holds_numbers => (
                 Advice::of_number(node, &trained, &test.folds, self.options),

@@ -31,7 +31,7 @@ pub struct TrackRecord {
 }
 
 impl TrackRecord {
-    pub(crate) fn of_classes(
+    pub(super) fn of_classes(
         span: &Range<LabTime>,
         belief: &Timeline<Belief>,
         truth: &Timeline<Mark>,
@@ -55,7 +55,7 @@ impl TrackRecord {
         }
     }
 
-    pub(crate) fn of_numbers(
+    pub(super) fn of_numbers(
         span: &Range<LabTime>,
         belief: &Timeline<Belief>,
         truth: &Timeline<Mark>,

@@ -29,13 +29,13 @@ pub struct VitalsOutcome {
 const STEP_MV: u16 = 200;
 
 impl VitalsOutcome {
-    pub(crate) fn new(record: &VitalsRecord) -> Self {
+    pub(super) fn new(record: &VitalsRecord) -> Self {
         let voltages = || record.supply_mv.iter().map(|&(_, millivolts)| millivolts);
         let mut signals = record.signal_dbm.clone();
         signals.sort_unstable();
         let mut supplies = record
             .supply_mv
-            .chunk_by(|old, new| old.1.abs_diff(new.1) < STEP_MV);
+            .chunk_by(|&(_, old_mv), &(_, new_mv)| old_mv.abs_diff(new_mv) < STEP_MV);
         Self {
             first_supply_mv: voltages().next(),
             last_supply_mv: voltages().next_back(),
@@ -56,7 +56,8 @@ impl VitalsOutcome {
 /// By least squares. Within a day, the room's temperature would be all that it shows.
 fn slope_per_day(readings: &[(LabTime, u16)]) -> Option<f64> {
     let (start, _) = *readings.first()?;
-    if readings.last()?.0 - start < DAY {
+    let (end, _) = *readings.last()?;
+    if end - start < DAY {
         return None;
     }
     let day = |time: LabTime| (time - start).as_seconds() / DAY.as_seconds();
