@@ -77,3 +77,12 @@ impl Failure {
         format!("No result for {}: {}.", text::list(&self.jobs), self.cause)
     }
 }
+
+/// Adds each of `more` that `notes` does not have yet.
+pub(crate) fn add_new_notes(notes: &mut Vec<String>, more: Vec<String>) {
+    for note in more {
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! The two ways in which every model is tested.
 
+use itertools::Itertools;
 use tacit_learn::folds::Folds;
 use tacit_recording::Dataset;
 
@@ -36,9 +37,7 @@ pub(crate) type TestFolds = PerFoldKind<Folds>;
 impl TestFolds {
     /// `None` if fewer than two classes can be tested on.
     pub fn of(dataset: &Dataset) -> Option<Self> {
-        let mut truth = dataset.target.truth().into_iter().flatten();
-        let first_class = truth.next()?;
-        if truth.all(|class| class == first_class) {
+        if dataset.target.truth().into_iter().flatten().all_equal() {
             return None;
         }
         Some(Self {

@@ -6,8 +6,8 @@ use serde::Serialize;
 use tacit_learn::features::Features;
 use tacit_learn::fusion::Rule;
 use tacit_learn::history::Tolerances;
-use tacit_learn::{Kind, Scheme};
-use tacit_protocol::Settings;
+use tacit_learn::{Kind, Scheme, max_lag};
+use tacit_protocol::{BoardSpec, Settings};
 use tacit_recording::time::Length;
 
 use crate::{Profile, Thresholds};
@@ -79,7 +79,7 @@ impl Default for Options {
 impl Options {
     /// What the costs rest on, in sentences.
     pub fn conditions(&self) -> String {
-        let heartbeat = Length::seconds(self.heartbeat_s.into());
+        let heartbeat = self.heartbeat();
         let loss = if self.loss > 0.0 {
             // As an f32, 7% does not print as 7.000000000000001%.
             let percent = (self.loss * 100.0) as f32;
@@ -92,6 +92,25 @@ impl Options {
              estimate from the profile \"{}\": {}.",
             self.profile.name, self.profile.description
         )
+    }
+
+    pub(crate) fn heartbeat(&self) -> Length {
+        Length::seconds(self.heartbeat_s.into())
+    }
+
+    /// The most samples by which settling may delay a change, at this sampling `period`.
+    pub(crate) fn max_lag(&self, period: Length) -> u16 {
+        max_lag(self.max_delay, period)
+    }
+
+    pub(crate) fn rule_of(&self, zone: &str) -> Rule {
+        self.rules.get(zone).copied().unwrap_or_default()
+    }
+
+    /// The largest program that is sure to fit `node`. An unknown board is taken for the smallest.
+    pub(crate) fn program_bytes(&self, node: &str) -> usize {
+        let known = self.max_bytes.get(node).copied();
+        known.unwrap_or(BoardSpec::ATMEGA328P.program_bytes)
     }
 
     pub(crate) fn allows_scheme(&self, scheme: Scheme) -> bool {

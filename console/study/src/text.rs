@@ -15,6 +15,10 @@ const PRECISE_DELAY_S: f64 = 10.0;
 /// More channels than this are counted, and not named.
 const MAX_NAMED_CHANNELS: usize = 5;
 
+pub(crate) fn or_dash(figure: Option<String>) -> String {
+    figure.unwrap_or_else(|| DASH.to_owned())
+}
+
 /// `temp and light`, or `12 channels`.
 pub(crate) fn channels(names: &[String]) -> String {
     if names.len() > MAX_NAMED_CHANNELS {
@@ -36,10 +40,7 @@ pub fn battery_life(days: f64) -> String {
 
 /// `0.943`, or a dash.
 pub fn score(score: Option<f64>) -> String {
-    match score {
-        Some(score) => format!("{score:.3}"),
-        None => DASH.to_owned(),
-    }
+    or_dash(score.map(|score| format!("{score:.3}")))
 }
 
 /// `0.71 to 0.88`
@@ -50,7 +51,7 @@ pub fn range(expected: &Expected) -> String {
 
 /// A [`range`], or a dash.
 pub fn range_or_dash(expected: Option<Expected>) -> String {
-    expected.as_ref().map_or_else(|| DASH.to_owned(), range)
+    or_dash(expected.as_ref().map(range))
 }
 
 /// `0.910 to 2.40`

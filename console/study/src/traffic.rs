@@ -41,7 +41,7 @@ impl Traffic {
     }
 
     /// All packets in both directions.
-    pub fn on_air(&self) -> usize {
+    pub(crate) fn on_air(&self) -> usize {
         self.sent() + self.acknowledgements
     }
 }

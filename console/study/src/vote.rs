@@ -8,6 +8,9 @@ use tacit_recording::{Dataset, class_count, compare_classes};
 
 use crate::replay::NO_ROW;
 
+/// A label is a byte, and its last value means none.
+pub(crate) const MAX_ROOM_CLASSES: usize = Label::NONE.0 as usize;
+
 pub(crate) struct Zone {
     pub rule: Rule,
     /// The emptiest first.

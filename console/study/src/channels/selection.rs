@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use tacit_learn::Kind;
 use tacit_learn::features::{Features, Senses};
 use tacit_learn::folds::ForwardFolds;
-use tacit_learn::{Kind, max_lag};
 use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 
@@ -122,7 +122,7 @@ fn cheapest_good_columns(
     options: &Options,
 ) -> Vec<usize> {
     let max_columns = dataset.columns.len().min(MAX_CHANNELS);
-    let max_lag = max_lag(options.max_delay, dataset.period);
+    let max_lag = options.max_lag(dataset.period);
     let Some(test) = QuickTest::new(dataset, end, Features::of(senses), max_lag) else {
         return (0..max_columns).collect();
     };

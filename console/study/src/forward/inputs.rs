@@ -2,7 +2,7 @@
 
 use tacit_learn::features::Features;
 use tacit_learn::score::Risks;
-use tacit_learn::{Kind, Recipe, Scheme, max_lag};
+use tacit_learn::{Kind, Recipe, Scheme};
 use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 
@@ -41,7 +41,7 @@ impl Inputs {
 
     fn of(features: Features, dataset: &Dataset, max_rows: usize, options: &Options) -> Self {
         let dataset = &narrowed(dataset, MAX_COLUMNS);
-        let max_lag = max_lag(options.max_delay, dataset.period);
+        let max_lag = options.max_lag(dataset.period);
         let test = QuickTest::within(dataset, max_rows, features, max_lag);
         Self {
             features,

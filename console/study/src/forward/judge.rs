@@ -1,9 +1,9 @@
 //! Which features are likely to last: first those of the sensors, and then those of the clock.
 
 use itertools::Itertools;
+use tacit_learn::Kind;
 use tacit_learn::features::{Clock, Features, Senses};
 use tacit_learn::score::Risks;
-use tacit_learn::{Kind, max_lag};
 use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 
@@ -39,7 +39,7 @@ pub(super) fn best_features(
     let halves = dataset.clone().without_numbers();
     let of_halves = best_features(&halves, max_rows, options)?;
     let columns = Vec::from_iter(0..dataset.columns.len());
-    let max_lag = max_lag(options.max_delay, dataset.period);
+    let max_lag = options.max_lag(dataset.period);
     let error = |senses: Senses| {
         let features = Features {
             senses,
@@ -84,7 +84,7 @@ impl<'a> Judge<'a> {
             forward: ForwardTest::of(dataset).filter(|test| test.folds.tests_whole_days())?,
             columns: (0..dataset.columns.len()).collect(),
             max_rows,
-            max_lag: max_lag(options.max_delay, dataset.period),
+            max_lag: options.max_lag(dataset.period),
         })
     }
 

@@ -30,7 +30,7 @@ impl ModelFile {
                 continue;
             };
             let node = NodeModel::of(training, candidate, log, recording);
-            let rule = options.rules.get(&node.zone).copied().unwrap_or_default();
+            let rule = options.rule_of(&node.zone);
             let zone = node.zone.clone();
             file.add_node(node, rule);
             file.add_timetable(&zone, &log.name, recording);

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use itertools::Itertools;
 use tacit_recording::text::same_name;
 use tacit_recording::{NodeLog, Recording};
 
@@ -36,15 +37,11 @@ impl FromStr for Rename {
 impl Source {
     /// All at once, so that two names can be swapped. What already had a new name gets the old one.
     pub fn rename(&mut self, renames: &[Rename]) -> Result<(), PredictError> {
-        let mut found = Vec::new();
-        for node in &self.recording.nodes {
+        let names = self.recording.nodes.iter().flat_map(|node| {
             let channels = node.channels.iter().map(|channel| &channel.name);
-            for name in [&node.name].into_iter().chain(channels) {
-                if !found.contains(name) {
-                    found.push(name.clone());
-                }
-            }
-        }
+            [&node.name].into_iter().chain(channels)
+        });
+        let found = names.unique().cloned().collect_vec();
         let is_known = |rename: &&Rename| found.iter().any(|name| same_name(name, &rename.theirs));
         if let Some(unknown) = renames.iter().find(|rename| !is_known(rename)) {
             let name = unknown.theirs.clone();
@@ -135,6 +132,6 @@ fn only_node_for<'a>(node: &NodeModel, recording: &'a Recording) -> Option<&'a N
             .iter()
             .all(|input| log.channel_called(&input.name).is_some())
     };
-    let mut able = recording.nodes.iter().filter(has_inputs);
-    able.next().filter(|_| able.next().is_none())
+    let able = recording.nodes.iter().filter(has_inputs);
+    able.exactly_one().ok()
 }

@@ -15,9 +15,7 @@ use tacit_recording::time::{LabTime, Length};
 use tacit_recording::{ZoneLog, class_count, compare_classes};
 
 use super::NumberScores;
-
-/// A label is a byte, and its last value means none.
-const MAX_CLASSES: usize = Label::NONE.0 as usize;
+use crate::vote::MAX_ROOM_CLASSES;
 
 /// Over the rows that have both a label and an answer.
 #[derive(Clone, Debug, Serialize)]
@@ -179,7 +177,7 @@ fn label_among(classes: &mut Vec<String>, class: &str) -> Option<Label> {
         let same_count = classes
             .iter()
             .position(|known| count.is_some() && class_count(known) == count);
-        if same_count.is_none() && classes.len() < MAX_CLASSES {
+        if same_count.is_none() && classes.len() < MAX_ROOM_CLASSES {
             classes.push(class.to_owned());
             return class_label(classes, class);
         }

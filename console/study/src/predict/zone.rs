@@ -71,7 +71,7 @@ impl<'a> ZoneRun<'a> {
             notes.push(absence_note(name, model, &absent));
         }
 
-        let heartbeat = Length::seconds(options.heartbeat_s.into());
+        let heartbeat = options.heartbeat();
         let shared = Arc::new(model.clone());
         let mut replay = ZoneReplay::new(shared, &pacing, heartbeat, &recording.time_zone)
             .map_err(|cause| {

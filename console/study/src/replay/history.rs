@@ -6,7 +6,6 @@ use tacit_protocol::history::Grid;
 use tacit_protocol::wire::List;
 use tacit_recording::Dataset;
 use tacit_recording::text::same_name;
-use tacit_recording::time::Length;
 
 use crate::Options;
 
@@ -38,7 +37,7 @@ impl ScriptedHistory {
             times: &dataset.times,
             period: dataset.period,
             sensors,
-            heartbeat: Length::seconds(options.heartbeat_s.into()),
+            heartbeat: options.heartbeat(),
             model: None,
         };
         let wanted = options.history.get(node).cloned().unwrap_or_default();

@@ -33,7 +33,7 @@ impl LossyLink {
         Self {
             random: fastrand::Rng::with_seed(seed.into()),
             loss: options.loss,
-            heartbeat: Length::seconds(options.heartbeat_s.into()),
+            heartbeat: options.heartbeat(),
             usual_heartbeats: UsualHeartbeats::default(),
             program_kind,
             last_sequence: None,

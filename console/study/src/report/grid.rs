@@ -91,6 +91,19 @@ impl Grid {
         self.subheadings.insert(self.rows.len(), text);
     }
 
+    /// Puts the next row under `subheading`, which is added unless the rows above are under it.
+    pub(super) fn group_under(&mut self, subheading: String) {
+        if self.subheadings.values().next_back() != Some(&subheading) {
+            self.add_subheading(subheading);
+        }
+    }
+
+    /// Adds a row whose last columns are empty.
+    pub(super) fn add_short_row(&mut self, mut cells: Vec<String>) {
+        cells.resize(self.header.len(), String::new());
+        self.rows.push(cells);
+    }
+
     pub(super) fn subheading(&self, row: usize) -> Option<&str> {
         Some(self.subheadings.get(&row)?)
     }
@@ -196,6 +209,11 @@ impl fmt::Display for Grid {
         }
         Ok(())
     }
+}
+
+/// The first cell of a model's row.
+pub(super) fn choice_mark(is_chosen: bool) -> String {
+    if is_chosen { ">" } else { "" }.to_owned()
 }
 
 /// `None` for a value that holds an object.

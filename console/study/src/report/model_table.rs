@@ -84,7 +84,7 @@ pub(super) fn of_groups(heading: &str, groups: &[Group], caption: &str) -> Paper
             let figures = columns.iter().map(|column| (column.cell)(row));
             let cells = [row.name.clone()].into_iter();
             grid.rows
-                .push(cells.chain(figures.map(cells::or_dash)).collect());
+                .push(cells.chain(figures.map(text::or_dash)).collect());
             if row.is_recommended {
                 grid.embolden_last_row();
             }

@@ -25,7 +25,7 @@ pub(super) fn nodes(study: &Study) -> String {
                 result: result.title(),
                 node
             });
-            let cost = node.forward_cost.as_ref().unwrap_or(&node.cost);
+            let cost = node.deciding_cost();
             rows.push(with_forward_cost(fields, &result.score, cost));
         }
     }

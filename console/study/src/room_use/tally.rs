@@ -60,7 +60,7 @@ impl Tally {
         (self.known() > Length::ZERO).then(|| self.in_use.share_of(self.known()))
     }
 
-    pub fn is_mostly_unknown(&self) -> bool {
+    pub(super) fn is_mostly_unknown(&self) -> bool {
         self.unknown > self.known()
     }
 

@@ -74,7 +74,7 @@ impl Visits {
     }
 
     /// How many border on unknown time, and so have no length.
-    pub fn cut_count(&self) -> usize {
+    pub(super) fn cut_count(&self) -> usize {
         self.all.len() - self.lengths.len()
     }
 

@@ -59,10 +59,9 @@ impl Figures {
     }
 
     pub(crate) fn of_node(node: &NodeResult) -> Self {
-        let cost = node.forward_cost.as_ref().unwrap_or(&node.cost);
         Self {
             name: node.name.clone(),
-            ..Self::of_model(node.score.as_ref(), None, cost)
+            ..Self::of_model(node.score.as_ref(), None, node.deciding_cost())
         }
     }
 

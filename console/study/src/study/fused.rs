@@ -8,7 +8,7 @@ use tacit_learn::folds::Folds;
 use tacit_learn::score::{ForwardScore, Risks};
 use tacit_learn::{Kind, Scheme};
 use tacit_protocol::Label;
-use tacit_recording::{DatasetError, Placement, Recording, class_count};
+use tacit_recording::{DatasetError, Placement, Recording};
 
 use super::context::StudyContext;
 use super::result::{NodeResult, SchemeResult};
@@ -17,7 +17,7 @@ use crate::attempts::{OfEach, attempt_all};
 use crate::forward::Inputs;
 use crate::score::Predictions;
 use crate::zone::{Fusing, Reach, Test, Tested, Wanted, ZoneData, inputs_for_fewest_kinds};
-use crate::{Cost, Error, Options};
+use crate::{Error, Options};
 
 /// A zone's folds take about as long as this many of a node's.
 const STEPS_PER_ZONE: usize = 60;
@@ -53,10 +53,9 @@ impl Zones {
         for logs in by_zone {
             match ZoneData::new(recording, &logs) {
                 Ok(zone) => zones.learning.extend(zone),
-                Err(DatasetError::OneClass { class, .. }) => zones.constant.push(ConstantNode {
-                    placement: logs[0].placement(),
-                    count: class_count(&class).unwrap_or(0),
-                }),
+                Err(DatasetError::OneClass { class, .. }) => {
+                    zones.constant.push(ConstantNode::new(logs[0], &class))
+                }
                 Err(_) => {}
             }
         }
@@ -260,12 +259,5 @@ fn result(
     };
     let labels: Vec<_> = (0..test.folds.count()).map(of_fold).collect();
     let score = ForwardScore::of_labels(context.dataset, &test.folds, &labels);
-    let costs = result
-        .nodes
-        .iter()
-        .filter_map(|node| node.forward_cost.clone());
-    Ok(SchemeResult {
-        forward_cost: costs.reduce(Cost::combine),
-        ..result.with_outlook(test.outlook(&score, inputs.features, risks))
-    })
+    Ok(result.with_forward_test(test.outlook(&score, inputs.features, risks)))
 }

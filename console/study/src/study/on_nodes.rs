@@ -5,18 +5,18 @@ use rayon::prelude::*;
 use tacit_learn::TrainError;
 use tacit_learn::features::Features;
 use tacit_learn::score::{ForwardScore, Risks};
-use tacit_recording::{Dataset, DatasetError, Recording, class_count};
+use tacit_recording::{Dataset, DatasetError, Recording};
 
 use super::context::StudyContext;
 use super::node_tests::{TestedNode, test_node};
 use super::packed_labels::PackedLabels;
 use super::result::SchemeResult;
 use super::room::{ConstantNode, Room, Voice};
-use crate::attempts::{OfEach, attempt_all};
+use crate::attempts::{OfEach, add_new_notes, attempt_all};
 use crate::forward::ForwardTest;
 use crate::node_choice::{NodeChoice, Purpose};
 use crate::node_data::{NodeData, why_node_cannot_learn};
-use crate::{Cost, Error, Options, Outlook, parallel};
+use crate::{Error, Options, Outlook, parallel};
 
 /// The nodes that have something to learn.
 #[derive(Default)]
@@ -49,16 +49,13 @@ impl Learners {
         for (log, prepared) in recording.nodes.iter().zip(prepared) {
             match prepared {
                 Ok(node) => {
-                    add_new_notes(notes, &node.notes(purpose.max_rows(), options));
+                    add_new_notes(notes, node.notes(purpose.max_rows(), options));
                     nodes.push(node);
                 }
                 Err(error) => {
                     notes.push(why_node_cannot_learn(log, &error));
                     if let DatasetError::OneClass { class, .. } = &error {
-                        constant_nodes.push(ConstantNode {
-                            placement: log.placement(),
-                            count: class_count(class).unwrap_or(0),
-                        });
+                        constant_nodes.push(ConstantNode::new(log, class));
                     }
                 }
             }
@@ -95,14 +92,6 @@ impl Learners {
             &voices.collect_vec(),
             &self.constant_nodes,
         )
-    }
-}
-
-fn add_new_notes(notes: &mut Vec<String>, more: &[String]) {
-    for note in more {
-        if !notes.contains(note) {
-            notes.push(note.clone());
-        }
     }
 }
 
@@ -164,13 +153,7 @@ fn combine<'a>(
     let Some(test) = context.forward else {
         return Ok(result);
     };
-    let costs = tested
-        .iter()
-        .filter_map(|node| node.result.forward_cost.clone());
-    Ok(SchemeResult {
-        forward_cost: costs.reduce(Cost::combine),
-        ..result.with_outlook(room_outlook(context.dataset, test, room, &tested))
-    })
+    Ok(result.with_forward_test(room_outlook(context.dataset, test, room, &tested)))
 }
 
 /// Its risks are the nodes' mean, and its features are those of the first node that reads the clock, or else of the first.

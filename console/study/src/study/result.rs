@@ -39,8 +39,8 @@ pub struct SchemeResult {
     pub nodes: Vec<NodeResult>,
     #[serde(skip)]
     pub(crate) predictions: PerFoldKind<PackedLabels>,
-    #[serde(skip)]
     /// One for each of the study's learners. Empty if the model spans zones.
+    #[serde(skip)]
     pub(super) recipes: Vec<Recipe>,
 }
 
@@ -56,6 +56,13 @@ pub struct NodeResult {
     /// Of its model that was tested forward.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub forward_cost: Option<Cost>,
+}
+
+impl NodeResult {
+    /// The cost that goes with the [deciding F1](Score::deciding_f1).
+    pub(crate) fn deciding_cost(&self) -> &Cost {
+        self.forward_cost.as_ref().unwrap_or(&self.cost)
+    }
 }
 
 impl SchemeResult {
@@ -88,7 +95,13 @@ impl SchemeResult {
         })
     }
 
-    pub(super) fn with_outlook(mut self, outlook: Outlook) -> Self {
+    /// Adds the forward test of models on the nodes: its `outlook`, and the nodes' costs together.
+    pub(super) fn with_forward_test(mut self, outlook: Outlook) -> Self {
+        let costs = self
+            .nodes
+            .iter()
+            .filter_map(|node| node.forward_cost.clone());
+        self.forward_cost = costs.reduce(Cost::combine);
         self.score.outlook = Some(outlook);
         self
     }

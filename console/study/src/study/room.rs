@@ -1,18 +1,16 @@
 //! Distributed detection: from each node's label to its zone's, and from the zones to the room's.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use tacit_learn::fusion::Rule;
 use tacit_protocol::Label;
-use tacit_recording::{Dataset, Placement, Watch, class_count};
+use tacit_recording::{Dataset, NodeLog, Placement, Watch, class_count};
 
 use super::context::StudyContext;
+use crate::Options;
 use crate::score::Predictions;
-use crate::vote::{Zone, matching_rows, room_class};
-
-/// A label is a byte, and its last value means none.
-const MAX_ROOM_CLASSES: usize = Label::NONE.0 as usize;
+use crate::vote::{MAX_ROOM_CLASSES, Zone, matching_rows, room_class};
 
 pub(super) struct Room {
     /// In order, and together over all rows.
@@ -33,8 +31,17 @@ pub(super) struct Voice<'a> {
 
 /// A node that has nothing to learn, because its labels were always of one class.
 pub(super) struct ConstantNode {
-    pub placement: Placement,
-    pub count: u32,
+    placement: Placement,
+    count: u32,
+}
+
+impl ConstantNode {
+    pub fn new(log: &NodeLog, class: &str) -> Self {
+        Self {
+            placement: log.placement(),
+            count: class_count(class).unwrap_or(0),
+        }
+    }
 }
 
 pub(super) struct SharedZone {
@@ -56,7 +63,7 @@ impl Layout {
         watch: &Watch,
         nodes: &[Voice],
         constant_nodes: &[ConstantNode],
-        rules: &BTreeMap<String, Rule>,
+        options: &Options,
     ) -> Self {
         let rows_before = |end| dataset.times.partition_point(|&time| time < end);
         let mut layout = Self {
@@ -66,7 +73,7 @@ impl Layout {
         };
         for name in watch.zones.iter().map(|zone| &zone.name) {
             let is_there = |node: &Placement| node.at(watch.time.start).as_ref() == Some(name);
-            let rule = rules.get(name).copied().unwrap_or_default();
+            let rule = options.rule_of(name);
             let members = nodes
                 .iter()
                 .enumerate()
@@ -100,23 +107,18 @@ impl Room {
         let StudyContext {
             recording, dataset, ..
         } = context;
-        let rules = &context.options.rules;
         let watches = Watch::all(recording, &Vec::from_iter(&recording.nodes));
         let layouts: Vec<_> = watches
             .iter()
-            .map(|watch| Layout::new(dataset, watch, nodes, constant_nodes, rules))
+            .map(|watch| Layout::new(dataset, watch, nodes, constant_nodes, context.options))
             .collect();
         let is_summed = !nodes.is_empty() && watches.iter().any(|watch| watch.zones.len() > 1);
 
         let mut classes = known_classes.to_vec();
-        for Layout {
-            zones,
-            constant_count,
-            ..
-        } in &layouts
-        {
+        for layout in &layouts {
+            let zones = &layout.zones;
             let possible_classes = if is_summed {
-                possible_sums(zones, *constant_count)
+                possible_sums(zones, layout.constant_count)
             } else {
                 zones.iter().flat_map(|zone| zone.classes.clone()).collect()
             };

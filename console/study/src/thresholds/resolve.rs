@@ -1,5 +1,6 @@
 //! From the user's thresholds, or from the data's own spread, to a threshold for each column.
 
+use itertools::Itertools;
 use tacit_recording::{Column, Dataset};
 
 use super::columns::ColumnThresholds;
@@ -72,7 +73,8 @@ fn by_order(
         ]));
     }
 
-    let channels = distinct_channel_names(dataset);
+    let names = dataset.columns.iter().map(|column| &column.name);
+    let channels = names.unique().cloned().collect_vec();
     if values.len() == channels.len() {
         let value_of = |column: &Column| {
             let position = channels.iter().position(|name| *name == column.name)?;
@@ -119,16 +121,6 @@ fn without_values(column: &Column) -> Column {
         simulated: column.simulated,
         values: Vec::new(),
     }
-}
-
-fn distinct_channel_names(dataset: &Dataset) -> Vec<String> {
-    let mut names = Vec::new();
-    for column in &dataset.columns {
-        if !names.contains(&column.name) {
-            names.push(column.name.clone());
-        }
-    }
-    names
 }
 
 /// Channels of one name share a threshold, as the paper's do. No label has a say.

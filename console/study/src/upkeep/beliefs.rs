@@ -93,7 +93,7 @@ impl Deployed {
         match &self.models {
             Models::Spanning(model, _) => {
                 let pacing = Vec::from_iter(inputs.iter().map(pacing));
-                let heartbeat = Length::seconds(options.heartbeat_s.into());
+                let heartbeat = options.heartbeat();
                 let replay = ZoneReplay::new(Arc::clone(model), &pacing, heartbeat, time_zone);
                 let beliefs = replay.map(|mut replay| {
                     replay.extend(inputs);

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use tacit_learn::features::{Clock, Features, Senses, match_gains};
 use tacit_learn::fusion::{FusedRecipe, FusedTrainer, SinkFit, ZoneModel};
-use tacit_learn::{Kind, Recipe, Scheme, max_lag};
-use tacit_protocol::BoardSpec;
-use tacit_recording::time::{LabTime, Length};
+use tacit_learn::{Kind, Recipe, Scheme};
+use tacit_recording::time::LabTime;
 use tacit_recording::{Dataset, Recording};
 
 use super::{Change, Deployed, Models, OwnModel};
@@ -96,7 +95,7 @@ impl Lesson<'_> {
 
     fn teach_node(&self, own: &OwnModel, dataset: &Dataset) -> Option<OwnModel> {
         let recipe = Recipe {
-            max_bytes: self.max_bytes(&own.node),
+            max_bytes: self.options.program_bytes(&own.node),
             max_delay: self.options.max_delay,
             // Untuned, a plane has the least squared error, and numbers are judged by the absolute one.
             tune: dataset.target.holds_numbers(),
@@ -126,8 +125,8 @@ impl Lesson<'_> {
             let recipe = FusedRecipe {
                 features,
                 max_delay: self.options.max_delay,
-                heartbeat: Length::seconds(self.options.heartbeat_s.into()),
-                max_bytes: &|node| self.max_bytes(node),
+                heartbeat: self.options.heartbeat(),
+                max_bytes: &|node| self.options.program_bytes(node),
                 node_count: old.programs().count(),
             };
             model = FusedTrainer::new(dataset, &rows, recipe).train(kind).ok()?;
@@ -143,7 +142,7 @@ impl Lesson<'_> {
             let members = old.members.iter();
             let programs =
                 Vec::from_iter(members.map(|own| (own.node.clone(), own.program.clone())));
-            let max_lag = max_lag(self.options.max_delay, dataset.period);
+            let max_lag = self.options.max_lag(dataset.period);
             let fit = SinkFit::new(dataset, &rows, features, max_lag);
             model = fit.zone_model(kind, dataset, &programs);
             if self.with_fallbacks {
@@ -153,11 +152,6 @@ impl Lesson<'_> {
         let nodes = old.programs().map(|(node, _)| node.to_owned());
         model.idle = nodes.filter(|node| model.member(node).is_none()).collect();
         Some(model)
-    }
-
-    fn max_bytes(&self, node: &str) -> usize {
-        let known = self.options.max_bytes.get(node).copied();
-        known.unwrap_or(BoardSpec::ATMEGA328P.program_bytes)
     }
 }
 

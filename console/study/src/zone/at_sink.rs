@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use tacit_learn::features::Features;
 use tacit_learn::fusion::{SinkFit, ZoneModel};
-use tacit_learn::{Kind, SavedModel, Scheme, cost_of_packets, evenly_spread, max_lag};
+use tacit_learn::{Kind, SavedModel, Scheme, cost_of_packets, evenly_spread};
 use tacit_protocol::Label;
 use tacit_recording::{Dataset, Recording};
 
@@ -51,7 +51,7 @@ pub(super) fn candidates(
         progress,
     )?;
 
-    let max_lag = max_lag(options.max_delay, dataset.period);
+    let max_lag = options.max_lag(dataset.period);
     let fit = SinkFit::new(
         dataset,
         &dataset.target.labelled_rows(),
@@ -177,7 +177,7 @@ fn train_fold(
     progress: &ProgressCounter,
 ) -> Result<SinkFold, Error> {
     let dataset = &zone.dataset;
-    let max_lag = max_lag(options.max_delay, dataset.period);
+    let max_lag = options.max_lag(dataset.period);
     let fit = SinkFit::new(dataset, &fold.training(dataset), features, max_lag);
     let mut answered = fold.answered(dataset);
     answered.retain(|&row| dataset.target.labels[row].is_some());

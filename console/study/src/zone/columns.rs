@@ -5,9 +5,9 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use tacit_learn::Kind;
 use tacit_learn::features::{Features, Senses};
 use tacit_learn::folds::ForwardFolds;
-use tacit_learn::{Kind, max_lag};
 use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 use tacit_recording::text::same_name;
@@ -38,7 +38,7 @@ pub(super) fn choose(
     let all = Vec::from_iter(0..dataset.columns.len());
     let forward = forward_folds(dataset, rows);
     let has_days = forward.as_ref().is_some_and(ForwardFolds::tests_whole_days);
-    let max_lag = max_lag(options.max_delay, dataset.period);
+    let max_lag = options.max_lag(dataset.period);
     let test = QuickTest::among(dataset, rows, forward, Features::of(senses), max_lag);
     let Some(test) = test.filter(|_| !options.keep_channels) else {
         return all;

@@ -4,7 +4,7 @@ use tacit_learn::Kind;
 
 use super::columns::{self, Reach};
 use super::{ZoneCandidate, ZoneData, fallbacks};
-use crate::attempts::attempt_all;
+use crate::attempts::{add_new_notes, attempt_all};
 use crate::forward::Inputs;
 use crate::progress::ProgressCounter;
 use crate::{Error, Options};
@@ -55,11 +55,7 @@ pub(super) fn candidates(
                 ..ZoneCandidate::of_model(kind, model, inputs.features, scored, cost)
             })
         })?;
-        for note in attempts.notes {
-            if !notes.contains(&note) {
-                notes.push(note);
-            }
-        }
+        add_new_notes(notes, attempts.notes);
         for candidate in attempts.successes {
             if !candidates
                 .iter()

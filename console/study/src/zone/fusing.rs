@@ -6,8 +6,7 @@ use rayon::prelude::*;
 use tacit_learn::features::Features;
 use tacit_learn::fusion::{FusedRecipe, FusedRun, FusedTrainer, Move, ZoneModel};
 use tacit_learn::{Kind, SavedModel};
-use tacit_protocol::{BoardSpec, Label};
-use tacit_recording::time::Length;
+use tacit_protocol::Label;
 
 use super::ZoneData;
 use super::candidate::MemberChannels;
@@ -91,15 +90,11 @@ impl Fusing<'_> {
             options,
         );
         let dataset = zone.dataset.with_columns(&columns);
-        let max_bytes = |node: &str| {
-            let known = options.max_bytes.get(node).copied();
-            known.unwrap_or(BoardSpec::ATMEGA328P.program_bytes)
-        };
         let recipe = FusedRecipe {
             features: self.features,
             max_delay: options.max_delay,
-            heartbeat: Length::seconds(options.heartbeat_s.into()),
-            max_bytes: &max_bytes,
+            heartbeat: options.heartbeat(),
+            max_bytes: &|node| options.program_bytes(node),
             node_count: zone.nodes.len(),
         };
         let trainer = FusedTrainer::new(&dataset, rows, recipe);

@@ -187,7 +187,7 @@ pub(super) fn of_own_models(
 
 /// The zone's label on each of its rows, by its rule.
 fn vote(zone: &ZoneData, voters: &[Voter], fold: usize, options: &Options) -> Vec<Label> {
-    let rule = options.rules.get(&zone.name).copied().unwrap_or_default();
+    let rule = options.rule_of(&zone.name);
     let classes = voters
         .iter()
         .map(|voter| &voter.finalist.node.dataset.target.classes[..]);

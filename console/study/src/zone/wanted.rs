@@ -19,7 +19,7 @@ pub(crate) struct Wanted {
 
 impl Wanted {
     /// Whether `options` name a scheme or a model that no node runs by itself.
-    pub fn is_named(options: &Options) -> bool {
+    fn is_named(options: &Options) -> bool {
         let is_for_sink = |kind: &Kind| kind.runs_at_sink() && !kind.runs_on_node();
         let names_sink_model = options.models.iter().any(is_for_sink);
         options.schemes.iter().any(|scheme| scheme.spans_zone()) || names_sink_model

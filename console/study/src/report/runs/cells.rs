@@ -7,6 +7,7 @@ use serde_json::Value;
 use tacit_recording::time::LabTime;
 
 use crate::runs::{Figures, Subject};
+use crate::text::or_dash;
 use crate::{Interval, ScoredRows, text};
 
 pub(super) const UNSET: &str = "default";
@@ -95,8 +96,4 @@ pub(super) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     let first = letters.next().into_iter().flat_map(char::to_uppercase);
     first.chain(letters).collect()
-}
-
-pub fn or_dash(cell: Option<String>) -> String {
-    cell.unwrap_or_else(|| text::DASH.to_owned())
 }

@@ -83,7 +83,7 @@ fn leading_grid(pair: &SubjectPair, [first, second]: &[String; 2]) -> Grid {
     let mut add = |name: &str, cell: &dyn Fn(&Figures) -> Option<String>| {
         let both = pair.leading.map(|model| cell(model?));
         if both.iter().any(Option::is_some) {
-            add_pair(&mut grid, name, both.map(cells::or_dash));
+            add_pair(&mut grid, name, both.map(text::or_dash));
         }
     };
     add("recommends", &|model| {
@@ -104,7 +104,7 @@ fn leading_grid(pair: &SubjectPair, [first, second]: &[String; 2]) -> Grid {
 
     let tests = pair.subjects.map(|subject| subject?.test.clone());
     if tests.iter().any(Option::is_some) {
-        add_pair(&mut grid, "tested", tests.map(cells::or_dash));
+        add_pair(&mut grid, "tested", tests.map(text::or_dash));
     }
     grid
 }
@@ -162,7 +162,7 @@ fn shared_grid(pair: &SubjectPair, [first, second]: &[String; 2]) -> Grid {
             format!("  {}", one.name),
             cells::score(one),
             cells::score(other),
-            cells::or_dash(change(one, other)),
+            text::or_dash(change(one, other)),
             cells::packets(one),
             cells::packets(other),
         ]);

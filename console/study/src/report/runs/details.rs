@@ -3,9 +3,10 @@
 use jiff::tz::TimeZone;
 
 use super::{Block, cells};
-use crate::report::grid::Grid;
+use crate::report::grid::{Grid, choice_mark};
 use crate::report::page::SIMULATED_NOTE;
 use crate::runs::{Run, Subject};
+use crate::text;
 
 pub fn of_run(run: &Run, time_zone: &TimeZone) -> Vec<Block> {
     let mut blocks = vec![Block::Paragraph(origin(run, time_zone))];
@@ -58,12 +59,11 @@ fn result_grid(subject: &Subject) -> Grid {
     for (group, results) in cells::groups(subject) {
         grid.add_subheading(format!("{}:", cells::capitalised(&group)));
         for result in results {
-            let mark = if result.is_recommended { ">" } else { "" };
             grid.rows.push(vec![
-                mark.to_owned(),
+                choice_mark(result.is_recommended),
                 result.name.clone(),
                 cells::score(result),
-                cells::or_dash(cells::expected(result)),
+                text::or_dash(cells::expected(result)),
                 cells::packets(result),
                 cells::bytes(result),
                 cells::battery(result),

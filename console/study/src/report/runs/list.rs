@@ -55,7 +55,7 @@ fn worst_score(leading: &[&Figures]) -> String {
         return format!("F1 {}{}", sign(&f1s, "≥"), text::score(Some(lowest)));
     }
     let highest = errors.iter().copied().reduce(f64::max);
-    cells::or_dash(highest.map(|mae| format!("error {}{}", sign(&errors, "≤"), text::error(mae))))
+    text::or_dash(highest.map(|mae| format!("error {}{}", sign(&errors, "≤"), text::error(mae))))
 }
 
 fn changed_settings(run: &Run) -> String {

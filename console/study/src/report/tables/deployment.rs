@@ -1,7 +1,5 @@
 //! The tables of a deployment.
 
-use tacit_learn::score::NumberScore;
-
 use crate::deployment::{Deployment, TrackRecord};
 use crate::report::grid::Grid;
 use crate::text;
@@ -67,8 +65,7 @@ pub fn vitals_grid(deployment: &Deployment) -> Grid {
             vitals.median_signal_dbm.map(text::dbm),
             vitals.weakest_signal_dbm.map(text::dbm),
         ];
-        let cells = cells.map(|cell| cell.unwrap_or_else(|| text::DASH.to_owned()));
-        grid.rows.push(cells.into());
+        grid.rows.push(cells.map(text::or_dash).into());
     }
     grid
 }
@@ -86,13 +83,21 @@ pub fn record_grid(deployment: &Deployment) -> Grid {
         "worst\ndelay",
     ];
     let mut grid = Grid::new(&["", "name"], &figures);
-    let records = records(deployment).filter(|(.., record)| !record.is_of_numbers);
-    grid.rows
-        .extend(records.map(|(kind, name, record)| record_cells(kind, name, record)));
+    for (mut cells, record) in records(deployment).filter(|(_, record)| !record.is_of_numbers) {
+        cells.extend([
+            text::score(record.accuracy),
+            text::score(record.macro_f1),
+            format!("{}/{}", record.missed_events, record.events),
+            text::count(record.false_changes),
+            text::delay(record.median_delay_s),
+            text::delay(record.worst_delay_s),
+        ]);
+        grid.rows.push(cells);
+    }
     grid
 }
 
-/// The same for those whose labels are numbers.
+/// Like [`record_grid`], for the nodes and zones whose labels are numbers.
 pub fn number_record_grid(deployment: &Deployment) -> Grid {
     let figures = [
         "stale",
@@ -102,50 +107,32 @@ pub fn number_record_grid(deployment: &Deployment) -> Grid {
         "best constant\n(its error)",
     ];
     let mut grid = Grid::new(&["", "name"], &figures);
-    for (kind, name, record) in records(deployment).filter(|(.., record)| record.is_of_numbers) {
-        let or_dash = |figure: fn(&NumberScore) -> String| {
-            record
-                .number_score
-                .as_ref()
-                .map_or_else(|| text::DASH.to_owned(), figure)
-        };
-        grid.rows.push(vec![
-            kind.to_owned(),
-            name.to_owned(),
-            text::delay(Some(record.stale_s)),
-            text::delay(Some(record.judged_s)),
-            or_dash(|score| text::error(score.mae)),
-            or_dash(|score| text::share(score.within_one)),
-            or_dash(text::constant),
+    for (mut cells, record) in records(deployment).filter(|(_, record)| record.is_of_numbers) {
+        let score = record.number_score.as_ref();
+        cells.extend([
+            text::or_dash(score.map(|score| text::error(score.mae))),
+            text::or_dash(score.map(|score| text::share(score.within_one))),
+            text::or_dash(score.map(text::constant)),
         ]);
+        grid.rows.push(cells);
     }
     grid
 }
 
-/// Each node and then each zone, with what it is and its name.
-fn records(deployment: &Deployment) -> impl Iterator<Item = (&str, &str, &TrackRecord)> {
-    let nodes = deployment
-        .nodes
-        .iter()
-        .map(|node| ("node", &*node.name, &node.record));
-    let zones = deployment
-        .zones
-        .iter()
-        .map(|zone| ("zone", &*zone.name, &zone.record));
+/// The record of each node and then of each zone, behind the cells that both tables start with.
+fn records(deployment: &Deployment) -> impl Iterator<Item = (Vec<String>, &TrackRecord)> {
+    let nodes = deployment.nodes.iter();
+    let nodes = nodes.map(|node| (first_cells("node", &node.name, &node.record), &node.record));
+    let zones = deployment.zones.iter();
+    let zones = zones.map(|zone| (first_cells("zone", &zone.name, &zone.record), &zone.record));
     nodes.chain(zones)
 }
 
-fn record_cells(kind: &str, name: &str, record: &TrackRecord) -> Vec<String> {
+fn first_cells(kind: &str, name: &str, record: &TrackRecord) -> Vec<String> {
     vec![
         kind.to_owned(),
         name.to_owned(),
         text::delay(Some(record.stale_s)),
         text::delay(Some(record.judged_s)),
-        text::score(record.accuracy),
-        text::score(record.macro_f1),
-        format!("{}/{}", record.missed_events, record.events),
-        text::count(record.false_changes),
-        text::delay(record.median_delay_s),
-        text::delay(record.worst_delay_s),
     ]
 }

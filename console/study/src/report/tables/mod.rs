@@ -15,3 +15,6 @@ pub use room_use::{DAY_LEGEND, heat_map, note_grid, use_day_grid, use_grid, visi
 pub use study::{baseline_grid, cost_grids, highlights, paper_grid, score_grid, threshold_grid};
 pub use training::{candidate_grid, choice_grid, zone_grid};
 pub use upkeep::{day_grid, upkeep_grid};
+
+/// The subheading of the last rows in a training's tables.
+const BASELINES: &str = "Baselines, which a model should beat:";

@@ -1,6 +1,7 @@
 //! The table of a training whose labels are numbers.
 
-use crate::report::grid::Grid;
+use super::BASELINES;
+use crate::report::grid::{Grid, choice_mark};
 use crate::{Cost, Errors, NumberBaseline, text};
 
 /// A node's model, or a way to decide a zone.
@@ -28,14 +29,15 @@ pub(super) fn number_grid(
     let mut grid = Grid::new(&["", heading], &headings);
 
     for (index, row) in rows.iter().enumerate() {
-        if index == 0 || row.inputs != rows[index - 1].inputs {
-            grid.add_subheading(row.inputs.clone());
-        }
+        grid.group_under(row.inputs.clone());
         let NumberRow {
             name, errors, cost, ..
         } = row;
-        let mark = if chosen == Some(index) { ">" } else { "" };
-        let mut cells = vec![mark.to_owned(), name.clone(), text::error(errors.mae)];
+        let mut cells = vec![
+            choice_mark(chosen == Some(index)),
+            name.clone(),
+            text::error(errors.mae),
+        ];
         cells.extend(errors.expected.as_ref().map(text::error_range));
         cells.extend([
             text::share(errors.within_one),
@@ -46,7 +48,7 @@ pub(super) fn number_grid(
         grid.rows.push(cells);
     }
 
-    grid.add_subheading("Baselines, which a model should beat:".to_owned());
+    grid.add_subheading(BASELINES.to_owned());
     for baseline in baselines {
         let mut cells = vec![
             String::new(),
@@ -55,8 +57,7 @@ pub(super) fn number_grid(
         ];
         cells.extend(has_expected.then(String::new));
         cells.push(text::share(baseline.within_one));
-        cells.resize(grid.header.len(), String::new());
-        grid.rows.push(cells);
+        grid.add_short_row(cells);
     }
     grid
 }

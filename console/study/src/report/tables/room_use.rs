@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 use crate::account::NoteOutcome;
 use crate::report::grid::Grid;
 use crate::room_use::{DayRow, LEGEND, PlaceUse, RoomUse, WEEKDAYS, hours};
-use crate::text::{self, DASH};
+use crate::text;
 
 /// What the signs in a [`use_day_grid`] mean.
 pub const DAY_LEGEND: &str =
@@ -30,7 +30,7 @@ pub fn use_grid(room_use: &RoomUse) -> Grid {
             total.share_text(),
             hours(total.unknown),
             if_known(text::count(visits.all.len())),
-            visits.median().map_or(DASH.to_owned(), hours),
+            text::or_dash(visits.median().map(hours)),
         ]);
     }
     grid

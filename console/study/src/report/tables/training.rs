@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 
+use super::BASELINES;
 use super::deciding::DecidingColumns;
 use super::numbers::{NumberRow, number_grid};
-use crate::report::grid::Grid;
+use crate::report::grid::{Grid, choice_mark};
 use crate::{Baseline, Candidate, Cost, NodeTraining, Score, ZoneCandidate, ZoneTraining, text};
 
 /// More channels than this are counted, and not named.
@@ -29,21 +30,15 @@ pub fn candidate_grid(node: &NodeTraining, chosen: Option<usize>) -> Grid {
     let schemes = node.candidates.iter().map(|candidate| candidate.scheme);
     let has_one_scheme = schemes.dedup().count() == 1;
 
-    let mut last_inputs = String::new();
     for (index, candidate) in node.candidates.iter().enumerate() {
-        let inputs = inputs_line(candidate);
-        if inputs != last_inputs {
-            grid.add_subheading(inputs.clone());
-            last_inputs = inputs;
-        }
+        grid.group_under(inputs_line(candidate));
 
-        let mark = if chosen == Some(index) { ">" } else { "" };
         let name = if has_one_scheme {
             candidate.model.to_string()
         } else {
             format!("{} {}", candidate.scheme, candidate.model)
         };
-        let mut cells = vec![mark.to_owned(), name];
+        let mut cells = vec![choice_mark(chosen == Some(index)), name];
         cells.extend(deciding.of_model(candidate.score.as_ref()));
         cells.extend(cost_cells(candidate.score.as_ref(), &candidate.cost));
         grid.rows.push(cells);
@@ -77,16 +72,10 @@ pub fn zone_grid(zone: &ZoneTraining, chosen: Option<usize>) -> Grid {
     let mut headings = Vec::from_iter(has_later_rows.then_some("F1 on\nlater rows"));
     headings.extend(COST_HEADINGS);
     let mut grid = Grid::new(&["", "way"], &deciding.headings_before(&headings));
-    let mut last_inputs = String::new();
     for (index, candidate) in zone.candidates.iter().enumerate() {
-        let inputs = inputs_line(candidate);
-        if inputs != last_inputs {
-            grid.add_subheading(inputs.clone());
-            last_inputs = inputs;
-        }
+        grid.group_under(inputs_line(candidate));
 
-        let mark = if chosen == Some(index) { ">" } else { "" };
-        let mut cells = vec![mark.to_owned(), candidate.to_string()];
+        let mut cells = vec![choice_mark(chosen == Some(index)), candidate.to_string()];
         cells.extend(deciding.of_model(candidate.score.as_ref()));
         cells.extend(
             candidate
@@ -100,24 +89,18 @@ pub fn zone_grid(zone: &ZoneTraining, chosen: Option<usize>) -> Grid {
     grid
 }
 
-fn inputs_line(
-    Candidate {
-        channels, features, ..
-    }: &Candidate,
-) -> String {
-    format!("On {}, shown {features}:", text::channels(channels))
+fn inputs_line(candidate: &Candidate) -> String {
+    let channels = text::channels(&candidate.channels);
+    format!("On {channels}, shown {}:", candidate.features)
 }
 
 const COST_HEADINGS: [&str; 4] = ["packets", "events\nmissed", "bytes", "battery\n(estimate)"];
 
 fn cost_cells(score: Option<&Score>, cost: &Cost) -> [String; 4] {
-    let missed_events = match score {
-        Some(score) => format!("{}/{}", score.missed_events, score.events),
-        None => text::DASH.to_owned(),
-    };
+    let missed_events = score.map(|score| format!("{}/{}", score.missed_events, score.events));
     [
         text::count(cost.traffic.packets),
-        missed_events,
+        text::or_dash(missed_events),
         cost.model_bytes.to_string(),
         text::battery_life(cost.battery_days),
     ]
@@ -125,32 +108,25 @@ fn cost_cells(score: Option<&Score>, cost: &Cost) -> [String; 4] {
 
 fn add_baselines(grid: &mut Grid, baselines: &[Baseline], deciding: &DecidingColumns) {
     if !baselines.is_empty() {
-        grid.add_subheading("Baselines, which a model should beat:".to_owned());
+        grid.add_subheading(BASELINES.to_owned());
     }
     for baseline in baselines {
         let mut cells = vec![String::new(), baseline.name.clone()];
         cells.extend(deciding.of_baseline(baseline));
         cells.extend(baseline.packets.map(text::count));
-        cells.resize(grid.header.len(), String::new());
-        grid.rows.push(cells);
+        grid.add_short_row(cells);
     }
 }
 
 /// One line for each node, with the candidate that was chosen for it.
 pub fn choice_grid<'a>(choices: impl Iterator<Item = (&'a NodeTraining, Option<usize>)>) -> Grid {
     let choices: Vec<_> = choices.collect();
-    let with_numbers = choices
-        .iter()
-        .filter(|(node, _)| node.number.is_some())
-        .count();
-    let with_classes = choices
-        .iter()
-        .filter(|(node, _)| !node.classes.is_empty())
-        .count();
-    let [score, expected] = match (with_classes, with_numbers) {
-        (_, 0) => ["F1", "F1 to\nexpect"],
-        (0, _) => ["mean\nerror", "error to\nexpect"],
-        _ => ["F1, or\nmean error", "to\nexpect"],
+    let has_classes = choices.iter().any(|(node, _)| !node.classes.is_empty());
+    let has_numbers = choices.iter().any(|(node, _)| node.number.is_some());
+    let [score, expected] = match (has_classes, has_numbers) {
+        (_, false) => ["F1", "F1 to\nexpect"],
+        (false, true) => ["mean\nerror", "error to\nexpect"],
+        (true, true) => ["F1, or\nmean error", "to\nexpect"],
     };
     let mut grid = Grid::new(
         &["node", "model", "reads"],
@@ -162,8 +138,7 @@ pub fn choice_grid<'a>(choices: impl Iterator<Item = (&'a NodeTraining, Option<u
             Some(index) => cells.extend(choice_cells(&node.candidates[index])),
             None => cells.push("none".to_owned()),
         }
-        cells.resize(grid.header.len(), String::new());
-        grid.rows.push(cells);
+        grid.add_short_row(cells);
     }
     grid
 }
@@ -184,7 +159,7 @@ fn choice_cells(candidate: &Candidate) -> Vec<String> {
         candidate.model.to_string(),
         channels_cell(&candidate.channels),
         figure,
-        expected.unwrap_or_else(|| text::DASH.to_owned()),
+        text::or_dash(expected),
         text::count(candidate.cost.traffic.packets),
         text::battery_life(candidate.cost.battery_days),
     ]

@@ -36,7 +36,7 @@ pub fn day_grid(deployment: &Deployment) -> Grid {
     let headings = Vec::from_iter(columns.iter().map(|&column| FIGURES[column]));
     let mut grid = Grid::new(&["zone", "day"], &headings);
     for (names, figures) in rows {
-        let cell = |&column: &usize| figures[column].clone().unwrap_or(text::DASH.to_owned());
+        let cell = |&column: &usize| text::or_dash(figures[column].clone());
         grid.rows
             .push(names.into_iter().chain(columns.iter().map(cell)).collect());
     }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use tacit_learn::features::Features;
 use tacit_learn::fusion::SinkFit;
 use tacit_learn::score::ForwardScore;
-use tacit_learn::{Kind, evenly_spread, max_lag};
+use tacit_learn::{Kind, evenly_spread};
 
 use crate::channels::{MAX_COLUMNS, most_telling_columns, with_columns};
 use crate::forward::{ForwardTest, Inputs};
@@ -70,7 +70,7 @@ fn train_fold(
 ) -> Result<(SinkFold, Vec<usize>), Error> {
     let dataset = context.dataset;
     let training = test.folds.training(fold, dataset);
-    let max_lag = max_lag(context.options.max_delay, dataset.period);
+    let max_lag = context.options.max_lag(dataset.period);
     let columns = most_telling_columns(dataset, &training, MAX_COLUMNS);
     let fit = SinkFit::new(
         &with_columns(dataset, &columns),
