@@ -69,7 +69,7 @@ impl<'a> QuickTest<'a> {
         let scale = self.table.scale?;
         let selection = self.table.select(columns);
         let fit = |rows| selection.fit(kind, rows);
-        let (of_model, of_constant) = self.folds.errors(&selection.rows, scale, fit)?;
-        (of_constant > 0.0).then(|| 1.0 - of_model / of_constant)
+        let errors = self.folds.errors(&selection.rows, scale, fit)?;
+        (errors.of_constant > 0.0).then(|| 1.0 - errors.of_model / errors.of_constant)
     }
 }

@@ -3,13 +3,13 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
-use tacit_recording::{DatasetError, Recording};
+use tacit_recording::{DatasetError, NodeLog, Recording};
 
 use crate::node_choice::{NodeChoice, Purpose, refuse_misfits};
-use crate::node_data::NodeData;
+use crate::node_data::{NodeData, why_node_cannot_learn};
 use crate::progress::ProgressCounter;
-use crate::train::{NodeTraining, Trainer, step_count, untrained};
-use crate::zone::{self, Finalist, Wanted, ZoneData};
+use crate::train::{NodeTraining, TrainedNode, Trainer, step_count};
+use crate::zone::{self, Wanted, ZoneData};
 use crate::{Error, OnProgress, Options, ZoneTraining, parallel};
 
 #[derive(Clone, Debug, Serialize)]
@@ -48,71 +48,69 @@ pub fn train(
         .par_iter()
         .map(|log| NodeData::new(recording, log))
         .collect();
-    let trainable = || prepared.iter().flatten();
-    let node_steps: usize = trainable()
-        .map(|node| step_count(node, &choices, options))
-        .sum();
-    let total_steps = node_steps + zones.len() * zone::STEPS;
-    let value_count = trainable().map(NodeData::value_count).max().unwrap_or(0);
-    let row_count = trainable()
-        .map(|node| node.dataset.times.len())
-        .max()
-        .unwrap_or(0);
-
+    let node_steps = |node| step_count(node, &choices, options);
+    let node_steps: usize = prepared.iter().flatten().map(node_steps).sum();
     let trainer = Trainer {
         recording,
         choices,
         options,
-        progress: ProgressCounter::new(on_progress, total_steps),
+        progress: ProgressCounter::new(on_progress, node_steps + zones.len() * zone::STEPS),
     };
-    let jobs: Vec<_> = logs.iter().zip(&prepared).collect();
-    let trained = parallel::within_memory(row_count, || {
-        parallel::map_jobs(&jobs, value_count, |&(log, prepared)| match prepared {
-            Ok(node) => trainer.train_node(log, node),
-            Err(error) => Ok((untrained(log, error), None)),
-        })
-    })?;
-    let mut nodes = Vec::new();
-    let mut finalists = Vec::new();
-    for ((training, winner), node) in trained.into_iter().zip(&prepared) {
-        if let (Ok(node), Some(winner)) = (node, winner) {
-            finalists.push(Finalist {
-                node,
-                index: winner.index,
-                candidate: training.candidates[winner.index].clone(),
-                recipe: winner.recipe,
-                reading: winner.reading,
-            });
-        }
-        nodes.push(training);
-    }
 
-    let train_zone = |zone: &ZoneData| {
-        let own = finalists
-            .iter()
-            .filter(|finalist| zone.nodes.contains(&finalist.node.name));
-        let datasets = zones.iter().map(|zone| &zone.dataset);
-        let sets = options
-            .thresholds
-            .iter()
-            .map(|set| set.for_zone(&zone.dataset, datasets.clone()));
-        let options = &Options {
-            thresholds: sets.collect(),
-            ..options.clone()
-        };
-        zone::train(
-            zone,
-            &own.collect_vec(),
-            recording,
-            options,
-            &trainer.progress,
-        )
-    };
+    let nodes = train_nodes(&trainer, logs, &prepared)?;
+    let zones = zones
+        .iter()
+        .map(|zone| train_zone(&trainer, zone, &zones, &nodes));
     Ok(Training {
         simulated: recording.simulated,
-        nodes,
-        zones: zones.iter().map(train_zone).try_collect()?,
+        zones: zones.try_collect()?,
+        nodes: nodes.into_iter().map(|node| node.training).collect(),
     })
+}
+
+/// `prepared` has one for each of `logs`.
+fn train_nodes<'a>(
+    trainer: &Trainer,
+    logs: &[NodeLog],
+    prepared: &'a [Result<NodeData, DatasetError>],
+) -> Result<Vec<TrainedNode<'a>>, Error> {
+    let trainable = || prepared.iter().flatten();
+    let most_values = trainable().map(NodeData::value_count).max().unwrap_or(0);
+    let most_rows = trainable().map(|node| node.dataset.times.len()).max();
+
+    let jobs: Vec<_> = logs.iter().zip(prepared).collect();
+    parallel::within_memory(most_rows.unwrap_or(0), || {
+        parallel::map_jobs(&jobs, most_values, |&(log, prepared)| match prepared {
+            Ok(node) => trainer.train_node(log, node),
+            Err(error) => Ok(TrainedNode::untrained(
+                log,
+                why_node_cannot_learn(log, error),
+            )),
+        })
+    })
+}
+
+/// `zones` and `nodes` are all the room's.
+fn train_zone(
+    trainer: &Trainer,
+    zone: &ZoneData,
+    zones: &[ZoneData],
+    nodes: &[TrainedNode],
+) -> Result<ZoneTraining, Error> {
+    let mut finalists = Vec::from_iter(nodes.iter().filter_map(|node| node.finalist.as_ref()));
+    finalists.retain(|finalist| zone.nodes.contains(&finalist.node.name));
+
+    let mut options = trainer.options.clone();
+    for set in &mut options.thresholds {
+        *set = set.for_zone(&zone.dataset, zones.iter().map(|other| &other.dataset));
+    }
+    zone::train(
+        zone,
+        &finalists,
+        trainer.recording,
+        &options,
+        &trainer.progress,
+    )
 }
 
 /// A zone that cannot learn is left to its nodes, which say why. If they train nothing, and no zone

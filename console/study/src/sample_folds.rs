@@ -28,6 +28,12 @@ struct Fold {
     is_tested: Vec<bool>,
 }
 
+/// Mean absolute errors in one test.
+pub(crate) struct MeanErrors {
+    pub of_model: f64,
+    pub of_constant: f64,
+}
+
 /// Rising rows of the dataset, and a fold's labels for them.
 type Answers = Vec<(usize, Label)>;
 
@@ -84,13 +90,13 @@ impl<'a> SampleFolds<'a> {
         Some(ForwardScore::new(self.dataset, forward, of_fold))
     }
 
-    /// The mean errors of a model of a number, and of a constant. `None` if the folds do not go forward.
+    /// Of the models of a number that `fit` makes. `None` if the folds do not go forward.
     pub fn errors(
         &self,
         samples: &Rows,
         scale: NumberScale,
         fit: impl Fn(Rows) -> Model,
-    ) -> Option<(f64, f64)> {
+    ) -> Option<MeanErrors> {
         let forward = self.forward.as_ref()?;
         let learn = |fold: &Fold| {
             let training = samples.filter(|sample| fold.is_learned[sample]);
@@ -116,7 +122,10 @@ impl<'a> SampleFolds<'a> {
             );
             score.deviation().mean_absolute_error()
         };
-        Some((error(false), error(true)))
+        Some(MeanErrors {
+            of_model: error(false),
+            of_constant: error(true),
+        })
     }
 
     fn answers(&self, samples: &Rows, fit: impl Fn(Rows) -> Model) -> Vec<Answers> {

@@ -24,6 +24,8 @@ pub(super) struct Advice {
     /// Of the recommended candidate, or else of the best.
     pub expected: Option<Expected>,
     pub days_needed: usize,
+    /// Empty for a number, whose own are in `number`.
+    pub baselines: Vec<Baseline>,
     /// In the place of `expected`, for a number.
     pub number: Option<NumberOutlook>,
 }
@@ -38,7 +40,7 @@ impl Advice {
     pub fn new(
         node: &NodeData,
         trained: &[TrainedCandidate],
-        baselines: &[Baseline],
+        baselines: Vec<Baseline>,
         streaming: &Cost,
         options: &Options,
     ) -> Self {
@@ -60,13 +62,14 @@ impl Advice {
             MIN_EVENTFUL_DAYS
         };
         if let Some(score) = score {
-            sentence = promise(&sentence, score, baselines, days_needed, options.tolerance);
+            sentence = promise(&sentence, score, &baselines, days_needed, options.tolerance);
         }
         Self {
             recommended,
             sentence,
             expected: score.and_then(Score::expected),
             days_needed,
+            baselines,
             number: None,
         }
     }
@@ -98,6 +101,7 @@ impl Advice {
             sentence: verdict.sentence.unwrap_or_else(|| node.why_no_model_fits()),
             expected: None,
             days_needed: missing_days(&node.dataset),
+            baselines: Vec::new(),
             number: Some(verdict.outlook),
         }
     }

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 use tacit_learn::features::Features;
-use tacit_learn::fusion::{SinkFit, ZoneModel};
-use tacit_learn::{Kind, SavedModel, Scheme, cost_of_packets, evenly_spread};
+use tacit_learn::fusion::SinkFit;
+use tacit_learn::{Kind, Scheme, cost_of_packets, evenly_spread};
 use tacit_protocol::Label;
 use tacit_recording::{Dataset, Recording};
 
@@ -61,53 +61,30 @@ pub(super) fn candidates(
     let mut winners = Vec::new();
     for &scheme in &wanted.sink_schemes {
         for (&kind, tested) in wanted.at_sink.iter().zip(&tested) {
-            let merit = |tested: &Tested| {
-                tested.scored.figure() - cost_of_packets(tested.cost.traffic.sent())
-            };
-            let own = tested
-                .iter()
-                .filter(|tested| tested.experiment.plan.scheme() == scheme);
-            winners.extend(
-                own.max_by(|one, other| merit(one).total_cmp(&merit(other)))
-                    .map(|best| (kind, best)),
-            );
+            winners.extend(best_under(scheme, tested).map(|best| (kind, best)));
         }
     }
     let candidate = |(kind, best): (Kind, &Tested)| {
-        let model = zone_model(
-            zone,
-            &fit,
-            kind,
-            &best.experiment.programs,
-            best.scored.figure(),
-        );
+        let mut model = fit.zone_model(kind, dataset, &best.experiment.programs);
+        model.idle = zone.others(&model.member_names());
+        fallbacks::add_to_sink(&mut model, &fit, dataset, best.scored.figure());
         let thresholds = best.experiment.plan.thresholds.as_ref();
+        let Tested { scored, cost, .. } = best;
         ZoneCandidate {
             thresholds: thresholds.map(|set| set.named(dataset)),
-            ..ZoneCandidate::of_model(
-                kind,
-                model,
-                inputs.features,
-                best.scored.clone(),
-                best.cost.clone(),
-            )
+            ..ZoneCandidate::of_model(kind, model, inputs.features, scored.clone(), cost.clone())
         }
     };
     Ok(winners.into_par_iter().map(candidate).collect())
 }
 
-/// Ready to deploy. `programs` are those of the nodes that have columns, and `f1` is what it scored.
-fn zone_model(
-    zone: &ZoneData,
-    fit: &SinkFit,
-    kind: Kind,
-    programs: &[(String, SavedModel)],
-    f1: f64,
-) -> ZoneModel {
-    let mut model = fit.zone_model(kind, &zone.dataset, programs);
-    model.idle = zone.others(&model.member_names());
-    fallbacks::add_to_sink(&mut model, fit, &zone.dataset, f1);
-    model
+/// Of one kind's experiments under `scheme`, that with the best F1 for its packets.
+fn best_under<'a>(scheme: Scheme, tested: &'a [Tested<'a>]) -> Option<&'a Tested<'a>> {
+    let merit = |own: &Tested| own.scored.figure() - cost_of_packets(own.cost.traffic.sent());
+    let under_scheme = tested
+        .iter()
+        .filter(|own| own.experiment.plan.scheme() == scheme);
+    under_scheme.max_by(|one, other| merit(one).total_cmp(&merit(other)))
 }
 
 fn plans(

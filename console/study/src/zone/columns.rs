@@ -135,14 +135,14 @@ impl<'a> Search<'a> {
             columns.positions(|column| kinds.iter().any(|kind| same_name(kind, &column.name)));
         let columns = self.separating(&offered.collect_vec());
         let skill = |kind| self.test.skill(kind, &columns).unwrap_or(0.0).max(0.0);
-        let scores = match self.test.table.scale {
+        let [of_line, of_boxes] = match self.test.table.scale {
             Some(_) => [Kind::Ridge, Kind::Boost].map(skill),
             None => [Kind::Lda, Kind::Boost].map(|kind| self.test.macro_f1(kind, &columns)),
         };
         Trial {
             kinds,
             columns,
-            merit: scores[0].max(scores[1]),
+            merit: of_line.max(of_boxes),
         }
     }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use rayon::prelude::*;
 use tacit_learn::fusion::{Combination, Decider, FusedRun, SinkFit, ZoneModel};
-use tacit_learn::{Lda, Ridge, Rows, Trainer};
+use tacit_learn::{Lda, Model, Ridge, Rows, Trainer};
 use tacit_recording::Dataset;
 
 use super::columns;
@@ -64,11 +64,8 @@ fn add(
     let whole = &mut model.deciders[0];
     (whole.macro_f1, whole.mae) = as_scores(of_whole);
     let labelled = dataset.target.labelled_rows();
-    let Some(folds) = SampleFolds::new(
-        dataset,
-        &labelled,
-        columns::forward_folds(dataset, &labelled),
-    ) else {
+    let forward = columns::forward_folds(dataset, &labelled);
+    let Some(folds) = SampleFolds::new(dataset, &labelled, forward) else {
         return;
     };
     let samples = features(&folds.rows);
@@ -76,23 +73,10 @@ fn add(
 
     let test = |members: Vec<usize>| {
         let own = only(&samples, &places, &members);
-        let (trained, figure) = match model.number {
-            Some(scale) => {
-                let fit = |rows: Rows| Ridge::default().fit_tuned(&rows);
-                let (mae, of_constant) = folds.errors(&own, scale, fit)?;
-                (mae < of_constant).then(|| (fit(own), mae))?
-            }
-            None => {
-                let f1 = folds.macro_f1(&own, |rows| TRAINER.fit(&rows));
-                is_any_good(f1, model.classes.len()).then(|| (TRAINER.fit(&own), f1))?
-            }
-        };
-        Some((members, trained, figure))
+        Fallback::test(members, own, &folds, model)
     };
-    let mut fallbacks: Vec<_> = member_sets(places.len())
-        .into_par_iter()
-        .filter_map(test)
-        .collect();
+    let member_sets = member_sets(places.len()).into_par_iter();
+    let mut fallbacks: Vec<_> = member_sets.filter_map(test).collect();
     // The better figure is the lesser: the higher F1, or the lower error.
     let by_merit = |one: &f64, other: &f64| {
         if is_number {
@@ -101,22 +85,54 @@ fn add(
             other.total_cmp(one)
         }
     };
-    fallbacks.sort_by(|(.., one), (.., other)| by_merit(one, other));
-    for (members, trained, figure) in fallbacks {
-        let is_ever_used = model
-            .decider_with(|member| members.contains(&member))
-            .is_none();
-        if is_ever_used {
+    fallbacks.sort_by(|one, other| by_merit(&one.figure, &other.figure));
+    for fallback in fallbacks {
+        let better = model.decider_with(|member| fallback.members.contains(&member));
+        if better.is_none() {
             // Its test is the rougher one, and must not promise more than the whole's.
-            let (macro_f1, mae) = as_scores(std::cmp::max_by(figure, of_whole, by_merit));
-            let combination = Combination::Model(trained);
+            let (macro_f1, mae) = as_scores(std::cmp::max_by(fallback.figure, of_whole, by_merit));
             model.deciders.push(Decider {
-                members,
-                combination,
+                members: fallback.members,
+                combination: Combination::Model(fallback.model),
                 macro_f1,
                 mae,
             });
         }
+    }
+}
+
+/// A model over some of a zone's members.
+struct Fallback {
+    members: Vec<usize>,
+    model: Model,
+    /// Its F1, or the error of a number.
+    figure: f64,
+}
+
+impl Fallback {
+    /// `samples` have only the features of `members`. `None` if those tell too little.
+    fn test(
+        members: Vec<usize>,
+        samples: Rows,
+        folds: &SampleFolds,
+        whole: &ZoneModel,
+    ) -> Option<Self> {
+        let (model, figure) = match whole.number {
+            Some(scale) => {
+                let fit = |rows: Rows| Ridge::default().fit_tuned(&rows);
+                let errors = folds.errors(&samples, scale, fit)?;
+                (errors.of_model < errors.of_constant).then(|| (fit(samples), errors.of_model))?
+            }
+            None => {
+                let f1 = folds.macro_f1(&samples, |rows| TRAINER.fit(&rows));
+                is_any_good(f1, whole.classes.len()).then(|| (TRAINER.fit(&samples), f1))?
+            }
+        };
+        Some(Self {
+            members,
+            model,
+            figure,
+        })
     }
 }
 

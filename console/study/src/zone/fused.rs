@@ -3,13 +3,12 @@
 use tacit_learn::Kind;
 
 use super::columns::{self, Reach};
+use super::fusing::Fusing;
 use super::{ZoneCandidate, ZoneData, fallbacks};
-use crate::attempts::{add_new_notes, attempt_all};
+use crate::attempts::{Attempts, add_new_notes, attempt_all};
 use crate::forward::Inputs;
 use crate::progress::ProgressCounter;
 use crate::{Error, Options};
-
-use super::fusing::Fusing;
 
 pub(super) fn candidates(
     zone: &ZoneData,
@@ -35,26 +34,7 @@ pub(super) fn candidates(
             options,
             progress,
         };
-        let (tested, models) = rayon::join(
-            || fusing.test(&zone.folds(), zone.test()),
-            || fusing.train_on_all_rows(),
-        );
-        let (tested, models) = (tested?, models?);
-        let attempts = attempt_all(kinds, 0, |&kind| {
-            let place = kinds.iter().position(|&other| other == kind).unwrap_or(0);
-            let tested = tested[place].as_ref().map_err(Clone::clone)?;
-            let mut model = models[place].clone()?;
-            let scored = match model.number {
-                Some(_) => zone.score_numbers(&tested.numbers, inputs.features),
-                None => zone.score(&tested.labels, inputs.features, inputs.risks(kind)),
-            };
-            fallbacks::add_to_fused(&mut model, &zone.dataset, scored.figure());
-            let cost = zone.total_cost(tested.costs(zone, &model, options), options);
-            Ok(ZoneCandidate {
-                drops_channels: reach == Reach::FewestKinds && zone.has_days(),
-                ..ZoneCandidate::of_model(kind, model, inputs.features, scored, cost)
-            })
-        })?;
+        let attempts = attempt_each_kind(&fusing, inputs)?;
         add_new_notes(notes, attempts.notes);
         for candidate in attempts.successes {
             if !candidates
@@ -66,6 +46,36 @@ pub(super) fn candidates(
         }
     }
     Ok(candidates)
+}
+
+/// Tests each kind in the zone's folds, and trains it on all rows.
+fn attempt_each_kind(fusing: &Fusing, inputs: &Inputs) -> Result<Attempts<ZoneCandidate>, Error> {
+    let &Fusing {
+        zone,
+        kinds,
+        options,
+        ..
+    } = fusing;
+    let (tested, models) = rayon::join(
+        || fusing.test(&zone.folds(), zone.test()),
+        || fusing.train_on_all_rows(),
+    );
+    let (tested, models) = (tested?, models?);
+    attempt_all(kinds, 0, |&kind| {
+        let place = kinds.iter().position(|&other| other == kind).unwrap_or(0);
+        let tested = tested[place].as_ref().map_err(Clone::clone)?;
+        let mut model = models[place].clone()?;
+        let scored = match model.number {
+            Some(_) => zone.score_numbers(&tested.numbers, inputs.features),
+            None => zone.score(&tested.labels, inputs.features, inputs.risks(kind)),
+        };
+        fallbacks::add_to_fused(&mut model, &zone.dataset, scored.figure());
+        let cost = zone.total_cost(tested.costs(zone, &model, options), options);
+        Ok(ZoneCandidate {
+            drops_channels: fusing.reach == Reach::FewestKinds && zone.has_days(),
+            ..ZoneCandidate::of_model(kind, model, inputs.features, scored, cost)
+        })
+    })
 }
 
 /// Sensors that may drift are what calls for trends, and they may not be among those kinds.

@@ -25,11 +25,11 @@ use tacit_learn::folds::missing_days;
 use tacit_learn::score::Expected;
 use tacit_recording::Recording;
 pub(crate) use testing::Test;
-pub(crate) use voting::Finalist;
 pub(crate) use wanted::Wanted;
 
 use crate::forward::{ForwardTest, Inputs, limits};
 use crate::progress::ProgressCounter;
+use crate::train::Finalist;
 use crate::{Baseline, Error, NumberOutlook, Options, ScoredRows};
 
 /// Voting, fusing and the sink's models, each of which takes about as long as three of a node's.
@@ -73,67 +73,63 @@ pub(crate) fn train(
     options: &Options,
     progress: &ProgressCounter,
 ) -> Result<ZoneTraining, Error> {
-    let wanted = Wanted::in_training(zone, options);
-    let holds_numbers = zone.dataset.target.holds_numbers();
-    let number_test = zone.forward.as_ref().filter(|_| holds_numbers);
-    let inputs = Inputs::choose(&zone.dataset, options);
     let mut notes = zone.notes.clone();
-
-    let mut candidates = match number_test {
-        Some(test) => Vec::from_iter(numbers::best_alone(
-            zone,
-            &test.folds,
-            finalists,
-            options,
-            progress,
-        )?),
-        None => voting::candidates(zone, finalists, options, progress)?,
-    };
-    progress.advance(STEPS_PER_WAY)?;
-    candidates.extend(fused::candidates(
-        zone,
-        &wanted.fused,
-        &inputs,
-        options,
-        progress,
-        &mut notes,
-    )?);
-    progress.advance(STEPS_PER_WAY)?;
-    candidates.extend(at_sink::candidates(
-        zone, &wanted, &inputs, recording, options, progress,
-    )?);
-    progress.advance(STEPS_PER_WAY)?;
-
+    let candidates = candidates(zone, finalists, recording, options, progress, &mut notes)?;
+    let scored_rows = candidates.first().and_then(|first| {
+        ScoredRows::of(&zone.dataset, zone.forward.as_ref(), first.score.as_ref())
+    });
+    let has_baselines = zone.has_days() && !zone.dataset.target.holds_numbers();
+    let baseline_test = zone.forward.iter().filter(|_| has_baselines);
     let mut training = ZoneTraining {
         name: zone.name.clone(),
         nodes: zone.nodes.clone(),
         classes: zone.dataset.target.shown_classes(),
         rows: zone.dataset.times.len(),
+        scored_rows,
         candidates,
         days_needed: missing_days(&zone.dataset),
-        baselines: zone
-            .forward
-            .iter()
-            .filter(|_| zone.has_days() && !holds_numbers)
-            .flat_map(ForwardTest::baselines)
-            .collect(),
+        baselines: baseline_test.flat_map(ForwardTest::baselines).collect(),
         notes,
         ..ZoneTraining::default()
     };
-    training.scored_rows = training.candidates.first().and_then(|first| {
-        let score = first.score.as_ref();
-        ScoredRows::of(&zone.dataset, zone.forward.as_ref(), score)
-    });
-    match number_test {
-        Some(test) => numbers::add_advice(&mut training, zone, &test.folds, options),
+
+    match zone.number_folds() {
+        Some(folds) => numbers::add_advice(&mut training, zone, folds, options),
         None => advice::add_to(&mut training, options),
     }
-    if let Some(winner) = training
-        .recommended
-        .map(|index| &training.candidates[index])
-    {
+    if let Some(index) = training.recommended {
+        let winner = &training.candidates[index];
         let limits = limits(winner.score.as_ref(), winner.errors.as_ref(), &zone.dataset);
         training.notes.extend(limits);
     }
     Ok(training)
+}
+
+/// Those of the nodes' own models, then the fused ones, and then the sink's.
+fn candidates(
+    zone: &ZoneData,
+    finalists: &[&Finalist],
+    recording: &Recording,
+    options: &Options,
+    progress: &ProgressCounter,
+    notes: &mut Vec<String>,
+) -> Result<Vec<ZoneCandidate>, Error> {
+    let wanted = Wanted::in_training(zone, options);
+    let inputs = Inputs::choose(&zone.dataset, options);
+
+    // Testing a finalist again counts no steps of its own, but can be cancelled.
+    let carry_on = |_| progress.check_cancelled().is_ok();
+    let uncounted = &ProgressCounter::new(&carry_on, 0);
+    let own = match zone.number_folds() {
+        Some(folds) => Vec::from_iter(numbers::best_alone(
+            zone, folds, finalists, options, uncounted,
+        )?),
+        None => voting::candidates(zone, finalists, options, uncounted)?,
+    };
+    progress.advance(STEPS_PER_WAY)?;
+    let fused = fused::candidates(zone, &wanted.fused, &inputs, options, progress, notes)?;
+    progress.advance(STEPS_PER_WAY)?;
+    let at_sink = at_sink::candidates(zone, &wanted, &inputs, recording, options, progress)?;
+    progress.advance(STEPS_PER_WAY)?;
+    Ok(own.into_iter().chain(fused).chain(at_sink).collect())
 }

@@ -3,12 +3,20 @@
 use tacit_learn::folds::ForwardFolds;
 
 use super::advice::{about_idle_nodes, about_lost_nodes};
+use super::testing::Scored;
 use super::voting::of_own_models;
-use super::{Finalist, Way, ZoneCandidate, ZoneData, ZoneTraining};
+use super::{Way, ZoneCandidate, ZoneData, ZoneTraining};
 use crate::number::{self, NumberContender, NumberVerdict};
 use crate::progress::ProgressCounter;
+use crate::train::Finalist;
+use crate::{Cost, Error, Options};
 
-use crate::{Error, Options};
+/// A finalist in the zone's folds.
+struct Tested<'a> {
+    finalist: &'a Finalist<'a>,
+    cost: Cost,
+    scored: Scored,
+}
 
 /// Of the `finalists`, the one with the least error in the zone's `folds`.
 pub(super) fn best_alone(
@@ -18,42 +26,41 @@ pub(super) fn best_alone(
     options: &Options,
     progress: &ProgressCounter,
 ) -> Result<Option<ZoneCandidate>, Error> {
-    let carry_on = |_| progress.check_cancelled().is_ok();
-    let uncounted = ProgressCounter::new(&carry_on, 0);
     let mut tested = Vec::new();
     for &finalist in finalists {
         let Finalist {
             node,
             recipe,
-            reading,
+            channel_set,
             candidate,
             ..
         } = finalist;
-        let columns = reading.columns.in_other_folds(node, folds);
-        let own = match number::evaluate(node, folds, recipe, &columns, options, &uncounted) {
+        let columns = channel_set.columns.in_other_folds(node, folds);
+        let own = match number::evaluate(node, folds, recipe, &columns, options, progress) {
             // Its model does not fit in one of the zone's folds, so nothing speaks for it.
             Err(Error::Train(_)) => continue,
             own => own?,
         };
         let numbers = zone.on_its_rows(&node.dataset, &own.beliefs, f64::NAN);
-        let cost = own.cost.with_model_bytes(candidate.cost.model_bytes);
-        tested.push((
+        tested.push(Tested {
             finalist,
-            cost,
-            zone.score_numbers(&numbers, candidate.features),
-        ));
+            cost: own.cost.with_model_bytes(candidate.cost.model_bytes),
+            scored: zone.score_numbers(&numbers, candidate.features),
+        });
     }
 
+    let error = |tested: &Tested| tested.scored.figure();
     let best = tested
         .into_iter()
-        .min_by(|(.., one), (.., other)| one.figure().total_cmp(&other.figure()));
-    Ok(best.map(|(finalist, cost, scored)| {
+        .min_by(|a, b| error(a).total_cmp(&error(b)));
+    Ok(best.map(|best| {
+        let features = best.finalist.candidate.features;
         of_own_models(
             zone,
-            &[finalist],
-            [cost],
-            finalist.candidate.features,
-            scored,
+            &[best.finalist],
+            [best.cost],
+            features,
+            best.scored,
             options,
         )
     }))

@@ -105,6 +105,12 @@ impl ZoneData {
         }
     }
 
+    /// The forward folds of a zone that holds a number. `None` for one of classes.
+    pub(super) fn number_folds(&self) -> Option<&ForwardFolds> {
+        let test = self.forward.as_ref()?;
+        self.dataset.target.holds_numbers().then_some(&test.folds)
+    }
+
     fn decides_forward(&self) -> bool {
         self.has_days() || self.dataset.target.holds_numbers()
     }
@@ -134,33 +140,25 @@ impl ZoneData {
             let labels = &labels[labels.len() - test.folds.count()..];
             (test, ForwardScore::of_labels(dataset, &test.folds, labels))
         });
-        match forward {
-            Some((test, score)) if self.has_days() => {
-                let outlook = test.outlook(&score, features, risks);
-                Scored {
-                    score: Some(Score::forward(
-                        dataset,
-                        &test.folds,
-                        &in_force,
-                        &score,
-                        outlook,
-                        true,
-                    )),
-                    errors: None,
-                    macro_f1_later_rows: None,
-                }
-            }
-            _ => {
-                let predictions = Predictions {
-                    paper: in_force,
-                    by_day: None,
-                };
-                Scored {
-                    score: Some(Score::new(dataset, &predictions)),
-                    errors: None,
-                    macro_f1_later_rows: forward.map(|(_, score)| score.confusion().macro_f1()),
-                }
-            }
+        if let Some((test, score)) = &forward
+            && self.has_days()
+        {
+            let outlook = test.outlook(score, features, risks);
+            let score = Score::forward(dataset, &test.folds, &in_force, score, outlook, true);
+            return Scored {
+                score: Some(score),
+                errors: None,
+                macro_f1_later_rows: None,
+            };
+        }
+        let predictions = Predictions {
+            paper: in_force,
+            by_day: None,
+        };
+        Scored {
+            score: Some(Score::new(dataset, &predictions)),
+            errors: None,
+            macro_f1_later_rows: forward.map(|(_, score)| score.confusion().macro_f1()),
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use tacit_learn::Recipe;
 use tacit_learn::features::Features;
 use tacit_learn::fusion::class_label;
 use tacit_learn::score::Risks;
@@ -12,22 +11,11 @@ use super::candidate::MemberChannels;
 use super::testing::Scored;
 use super::{Deployment, Way, ZoneCandidate, ZoneData};
 use crate::forward::ForwardTest;
-use crate::node_data::NodeData;
 use crate::node_evaluation::Evaluator;
 use crate::progress::ProgressCounter;
-use crate::train::Reading;
+use crate::train::Finalist;
 use crate::vote::Zone;
-use crate::{Candidate, Cost, Error, Options, Score};
-
-/// The model that a node would run alone, with all that it takes to test it again.
-pub(crate) struct Finalist<'a> {
-    pub node: &'a NodeData,
-    /// Among the node's candidates.
-    pub index: usize,
-    pub candidate: Candidate,
-    pub recipe: Recipe,
-    pub reading: Reading,
-}
+use crate::{Cost, Error, Options, Score};
 
 /// A finalist in the zone's folds.
 struct Voter<'a> {
@@ -43,11 +31,9 @@ pub(super) fn candidates(
     options: &Options,
     progress: &ProgressCounter,
 ) -> Result<Vec<ZoneCandidate>, Error> {
-    let carry_on = |_| progress.check_cancelled().is_ok();
-    let uncounted = ProgressCounter::new(&carry_on, 0);
     let tested = finalists
         .par_iter()
-        .map(|finalist| Voter::test(finalist, zone, options, &uncounted));
+        .map(|finalist| Voter::test(finalist, zone, options, progress));
     let mut voters = Vec::new();
     for voter in tested.collect::<Vec<_>>() {
         match voter {
@@ -80,23 +66,23 @@ impl<'a> Voter<'a> {
         let Finalist {
             node,
             recipe,
-            reading,
+            channel_set,
             ..
         } = finalist;
         let mut labels = Vec::new();
         let mut costs = Vec::new();
         if !zone.has_days() {
-            let evaluator = Evaluator::new(node, &reading.columns, options, progress);
+            let evaluator = Evaluator::new(node, &channel_set.columns, options, progress);
             let tested = evaluator.held_out(&[*recipe])?.remove(0)?;
             labels = vec![tested.predictions.paper; zone.test().count()];
             costs.push(tested.cost);
         }
         if let Some(zone_test) = &zone.forward {
             let test = ForwardTest::new(&node.dataset, zone_test.folds.clone());
-            let columns = reading.columns.in_other_folds(node, &test.folds);
+            let columns = channel_set.columns.in_other_folds(node, &test.folds);
             let evaluator = Evaluator::new(node, &columns, options, progress);
             let tested = evaluator
-                .forward(&test, &[*recipe], &reading.inputs)?
+                .forward(&test, &[*recipe], &channel_set.inputs)?
                 .remove(0)?;
             labels.extend(tested.beliefs);
             costs.push(tested.cost);
@@ -121,11 +107,10 @@ fn candidate(zone: &ZoneData, voters: &[Voter], options: &Options) -> ZoneCandid
         .collect();
     let outlooks = own().filter_map(|own| own.score.as_ref()?.outlook.as_ref());
     let risks = Risks::mean(&outlooks.map(|outlook| outlook.risks).collect_vec());
-    let first = &voters[0].finalist.candidate;
-    let features = own()
-        .map(|own| own.features)
-        .find(|features| features.reads_clock());
-    let features = features.unwrap_or(first.features);
+
+    let features = own().map(|own| own.features);
+    let features = features.find_or_first(|features| features.reads_clock());
+    let features = features.expect("there is a voter");
     let scored = zone.score(&labels, features, risks);
     let costs = voters.iter().map(|voter| voter.cost.clone());
     of_own_models(
@@ -174,7 +159,7 @@ pub(super) fn of_own_models(
         cost: zone.total_cost(names.iter().cloned().zip(costs), options),
         drops_channels: finalists
             .iter()
-            .all(|finalist| finalist.reading.drops_columns),
+            .all(|finalist| finalist.channel_set.drops_columns),
         deployment: Deployment::OwnModels(
             names
                 .iter()
