@@ -37,7 +37,6 @@ pub mod runs;
 mod sample_folds;
 mod score;
 mod scored_rows;
-mod sink_fold;
 mod sink_traffic;
 mod study;
 pub mod text;

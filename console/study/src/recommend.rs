@@ -69,9 +69,8 @@ impl Contender<'_> {
 
     fn reads_clock(&self) -> bool {
         self.score
-            .outlook
-            .as_ref()
-            .is_some_and(|outlook| outlook.features.reads_clock())
+            .features()
+            .is_some_and(|features| features.reads_clock())
     }
 
     fn risks(&self) -> Risks {
@@ -83,7 +82,7 @@ impl Contender<'_> {
     }
 
     fn off_routine_accuracy(&self) -> Option<f64> {
-        Some(self.score.outlook.as_ref()?.off_routine?.accuracy)
+        Some(self.score.off_routine()?.accuracy)
     }
 
     fn battery_days(&self) -> f64 {
@@ -189,37 +188,20 @@ pub(crate) fn keep_cheapest<'a>(remaining: &mut Vec<usize>, cost: impl Fn(usize)
     remaining.retain(|index| packets(index) <= fewest_packets * SAME_TRAFFIC);
 }
 
+/// Narrows the contenders down, one rule at a time. `None` if there are none.
 pub(crate) fn winner_index(contenders: &[Contender], tolerance: f64) -> Option<usize> {
     let f1 = |&index: &usize| contenders[index].lasting_f1();
 
     let mut remaining: Vec<usize> = (0..contenders.len()).collect();
-    let risks = |&index: &usize| contenders[index].risks();
-    let filled = remaining.iter().map(|index| risks(index).filled_on_holiday);
-    let least_filled = filled.reduce(f64::min)?;
-    let is_safe = |index: &usize| {
-        !contenders[*index].reads_clock() || risks(index).allow_the_clock(least_filled)
-    };
-    if remaining.iter().any(is_safe) {
-        remaining.retain(is_safe);
-    }
+    drop_holiday_fillers(&mut remaining, contenders);
 
     let best_f1 = remaining.iter().map(f1).reduce(f64::max)?;
     remaining.retain(|index| f1(index) >= best_f1 - tolerance);
 
-    let off_routine = |&index: &usize| contenders[index].off_routine_accuracy();
-    if let Some(best) = remaining.iter().filter_map(off_routine).reduce(f64::max) {
-        let keeps_up = |index: &usize| off_routine(index) >= Some(best - OFF_ROUTINE_TOLERANCE);
-        remaining.retain(|index| !contenders[*index].reads_clock() || keeps_up(index));
-    }
-
+    drop_routine_followers(&mut remaining, contenders);
     keep_cheapest(&mut remaining, |index| contenders[index].cost);
 
-    let rivals = remaining.clone();
-    remaining.retain(|&index| {
-        !rivals
-            .iter()
-            .any(|&rival| contenders[rival].beats(&contenders[index]))
-    });
+    drop_beaten(&mut remaining, contenders);
 
     let highest_f1 = remaining.iter().map(f1).reduce(f64::max)?;
     remaining.retain(|index| f1(index) >= highest_f1 - SAME_F1);
@@ -227,6 +209,35 @@ pub(crate) fn winner_index(contenders: &[Contender], tolerance: f64) -> Option<u
     remaining
         .into_iter()
         .min_by_key(|&index| contenders[index].tested_bytes)
+}
+
+/// Drops those whose clock would fill a holiday, unless that leaves none.
+fn drop_holiday_fillers(remaining: &mut Vec<usize>, contenders: &[Contender]) {
+    let filled = |&index: &usize| contenders[index].risks().filled_on_holiday;
+    let Some(least_filled) = remaining.iter().map(filled).reduce(f64::min) else {
+        return;
+    };
+    let is_safe = |&index: &usize| {
+        let contender = &contenders[index];
+        !contender.reads_clock() || contender.risks().allow_the_clock(least_filled)
+    };
+    if remaining.iter().any(is_safe) {
+        remaining.retain(is_safe);
+    }
+}
+
+/// Drops those that read the clock and fall behind on the days that break the routine.
+fn drop_routine_followers(remaining: &mut Vec<usize>, contenders: &[Contender]) {
+    let accuracy = |&index: &usize| contenders[index].off_routine_accuracy();
+    if let Some(best) = remaining.iter().filter_map(accuracy).reduce(f64::max) {
+        let keeps_up = |index: &usize| accuracy(index) >= Some(best - OFF_ROUTINE_TOLERANCE);
+        remaining.retain(|index| !contenders[*index].reads_clock() || keeps_up(index));
+    }
+}
+
+fn drop_beaten(remaining: &mut Vec<usize>, contenders: &[Contender]) {
+    let rivals = Vec::from_iter(remaining.iter().map(|&index| &contenders[index]));
+    remaining.retain(|&index| !rivals.iter().any(|rival| rival.beats(&contenders[index])));
 }
 
 impl Recommendation<'_> {

@@ -101,16 +101,11 @@ impl Score {
 
     /// What the [deciding F1](Self::deciding_f1) was measured on, to follow "its F1".
     pub fn deciding_test(&self) -> &'static str {
-        match (&self.outlook, self.macro_f1_by_day) {
-            (
-                Some(Outlook {
-                    expected: Some(_), ..
-                }),
-                _,
-            ) => "on later days",
-            (Some(_), _) => "on later rows",
-            (None, Some(_)) => "on days left out",
-            (None, None) => "on the paper's folds",
+        match &self.outlook {
+            Some(outlook) if outlook.expected.is_some() => "on later days",
+            Some(_) => "on later rows",
+            None if self.macro_f1_by_day.is_some() => "on days left out",
+            None => "on the paper's folds",
         }
     }
 

@@ -49,7 +49,7 @@ fn sorts_the_classes(column: &Column, dataset: &Dataset, rows: &[usize]) -> bool
     let pairs = rows
         .iter()
         .map(|&row| (column.values[row], dataset.target.labels[row]));
-    let sorted = pairs.sorted_by(|one, other| one.0.total_cmp(&other.0));
+    let sorted = pairs.sorted_by(|(one, _), (other, _)| one.total_cmp(other));
     let stretches = sorted.map(|(_, label)| label).dedup().count();
     let counts = rows.iter().counts_by(|&row| dataset.target.labels[row]);
     let rarer_rows = rows.len() - counts.into_values().max().unwrap_or(0);

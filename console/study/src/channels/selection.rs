@@ -109,8 +109,8 @@ impl ChosenColumns {
 
 struct Subset {
     columns: Vec<usize>,
-    /// For a number, the share of a constant's error that it removes.
-    f1: f64,
+    /// Its F1, or for a number the share of a constant's error that it removes.
+    merit: f64,
 }
 
 /// Of the subsets within the tolerance of the best F1, the best of those that last longest. No row
@@ -129,8 +129,11 @@ fn cheapest_good_columns(
 
     // Of more columns than a node reads, only the most promising are in the running.
     let mut subsets = grow_subsets(&test, test.table.most_telling_columns(max_columns));
-    let best_f1 = subsets.iter().map(|subset| subset.f1).fold(0.0, f64::max);
-    subsets.retain(|subset| subset.f1 >= best_f1 - options.tolerance);
+    let best_merit = subsets
+        .iter()
+        .map(|subset| subset.merit)
+        .fold(0.0, f64::max);
+    subsets.retain(|subset| subset.merit >= best_merit - options.tolerance);
 
     let battery_days = |subset: &Subset| {
         let columns = subset.columns.iter();
@@ -143,7 +146,10 @@ fn cheapest_good_columns(
     subsets.retain(|subset| battery_days(subset) >= longest_life * SAME_LIFE);
 
     // The first of equals, which has the fewest columns.
-    match subsets.into_iter().min_by(|a, b| b.f1.total_cmp(&a.f1)) {
+    match subsets
+        .into_iter()
+        .min_by(|a, b| b.merit.total_cmp(&a.merit))
+    {
         Some(subset) => subset.columns,
         None => (0..max_columns).collect(),
     }
@@ -153,19 +159,19 @@ fn cheapest_good_columns(
 fn grow_subsets(test: &QuickTest, mut waiting: Vec<usize>) -> Vec<Subset> {
     let mut tried = Vec::new();
     let mut grown = Vec::new();
-    let mut best_f1 = 0.0;
+    let mut best_merit = 0.0;
     let mut rounds_without_gain = 0;
 
     while rounds_without_gain < MAX_ROUNDS_WITHOUT_GAIN {
         let with_column = |&column: &usize| (column, test_with_column(test, &grown, column));
         let mut round: Vec<_> = waiting.par_iter().map(with_column).collect();
-        round.sort_by(|(_, a), (_, b)| b.f1.total_cmp(&a.f1));
+        round.sort_by(|(_, a), (_, b)| b.merit.total_cmp(&a.merit));
         let Some((_, winner)) = round.first() else {
             break;
         };
 
-        if winner.f1 > best_f1 {
-            best_f1 = winner.f1;
+        if winner.merit > best_merit {
+            best_merit = winner.merit;
             rounds_without_gain = 0;
         } else {
             rounds_without_gain += 1;
@@ -183,10 +189,10 @@ fn test_with_column(test: &QuickTest, columns: &[usize], added: usize) -> Subset
     columns.push(added);
     columns.sort_unstable();
 
-    let [one, other] = match test.table.scale {
+    let [of_line, of_boxes] = match test.table.scale {
         Some(_) => NUMBER_STAND_INS.map(|kind| test.skill(kind, &columns).unwrap_or(f64::MIN)),
         None => STAND_INS.map(|kind| test.macro_f1(kind, &columns)),
     };
-    let f1 = one.max(other);
-    Subset { columns, f1 }
+    let merit = of_line.max(of_boxes);
+    Subset { columns, merit }
 }

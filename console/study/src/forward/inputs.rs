@@ -7,7 +7,7 @@ use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 
 use super::judge::best_features;
-use super::sample::Sample;
+use super::risk_test::RiskTest;
 use crate::Options;
 use crate::channels::{MAX_COLUMNS, narrowed};
 use crate::node_choice::Purpose;
@@ -16,8 +16,8 @@ use crate::quick_test::QuickTest;
 /// What a model is shown.
 pub(crate) struct Inputs {
     pub features: Features,
-    /// Of some rows, if they have several classes.
-    sample: Option<Sample>,
+    /// `None` if its rows would have only one class.
+    risk_test: Option<RiskTest>,
 }
 
 impl Inputs {
@@ -45,14 +45,14 @@ impl Inputs {
         let test = QuickTest::within(dataset, max_rows, features, max_lag);
         Self {
             features,
-            sample: test.map(|test| Sample::of(&test, dataset)),
+            risk_test: test.map(|test| RiskTest::of(&test, dataset)),
         }
     }
 
     pub fn risks(&self, kind: Kind) -> Risks {
-        self.sample
+        self.risk_test
             .as_ref()
-            .map(|sample| sample.risks(kind))
+            .map(|risk_test| risk_test.risks(kind))
             .unwrap_or_default()
     }
 }

@@ -8,7 +8,7 @@ use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 
 use super::ForwardTest;
-use super::sample::Sample;
+use super::risk_test::RiskTest;
 use crate::Options;
 use crate::quick_test::QuickTest;
 
@@ -135,8 +135,8 @@ impl<'a> Judge<'a> {
     /// Its merit is the judges' mean F1, with the days that break the routine counted twice, after wear.
     fn try_features(&self, features: Features) -> Option<Trial> {
         let test = QuickTest::within(self.dataset, self.max_rows, features, self.max_lag)?;
-        let sample = Sample::of(&test, self.dataset);
-        let risks = JUDGES.map(|kind| sample.risks(kind));
+        let risk_test = RiskTest::of(&test, self.dataset);
+        let risks = JUDGES.map(|kind| risk_test.risks(kind));
         let mut f1 = 0.0;
         for kind in JUDGES {
             let score = test.forward_score(kind, &self.columns)?;

@@ -5,8 +5,8 @@ mod judge;
 mod outlook;
 mod promise;
 mod quiet_days;
+mod risk_test;
 mod routine;
-mod sample;
 
 pub(crate) use inputs::{Inputs, SchemeInputs};
 pub use outlook::{Baseline, OffRoutine, Outlook};

@@ -15,7 +15,7 @@ use super::scores::{Trial, lab_span};
 use super::{PredictError, Source, samples};
 use crate::model_file::{ModelFile, SavedZoneModel};
 use crate::replay::{Replay, Transmission};
-use crate::{Options, Traffic, text};
+use crate::{Options, text};
 
 pub(super) struct ZoneRun<'a> {
     pub name: &'a str,
@@ -28,6 +28,14 @@ pub(super) struct ZoneRun<'a> {
     times: Vec<LabTime>,
     pub answers: Timeline<Mark>,
     deciders: Timeline<Option<usize>>,
+}
+
+/// A member that the source has.
+struct PresentMember<'a> {
+    /// Among the model's members.
+    place: usize,
+    log: &'a NodeLog,
+    samples: Dataset,
 }
 
 impl<'a> ZoneRun<'a> {
@@ -43,8 +51,6 @@ impl<'a> ZoneRun<'a> {
         let recording = &source.recording;
         let mut present = Vec::new();
         let mut absent = Vec::new();
-        let mut pacing = vec![Pacing::EverySample; model.members.len()];
-        let mut taken = vec![NodeLog::default(); model.members.len()];
         for (place, member) in model.members.iter().enumerate() {
             let Some(log) = recording.node(&member.node) else {
                 absent.push(member.node.clone());
@@ -52,19 +58,14 @@ impl<'a> ZoneRun<'a> {
             };
             let inputs = &member.program.inputs;
             let samples = samples::of(inputs, saved.ranges.get(place), log, source, notes)?;
-            present.push((place, log, samples));
+            present.push(PresentMember {
+                place,
+                log,
+                samples,
+            });
         }
-        // A zone learns at the period of its fast nodes.
-        let is_slow = |samples: &Dataset| samples.period > model.period.longest_step();
-        let are_all_slow = present.iter().all(|(.., samples)| is_slow(samples));
-        for (place, log, samples) in &mut present {
-            if is_slow(samples) && !are_all_slow {
-                notes.push(samples::repeat(model.period, &log.name, samples));
-            }
-            pacing[*place] = samples::pacing(model.period, &log.name, samples, notes)?;
-            taken[*place] = samples::as_log(samples);
-        }
-        let Some(period) = present.iter().map(|(.., samples)| samples.period).max() else {
+        let pacing = pace_members(model, &mut present, notes)?;
+        let Some(period) = present.iter().map(|member| member.samples.period).max() else {
             return Ok(None);
         };
         if !absent.is_empty() {
@@ -78,20 +79,18 @@ impl<'a> ZoneRun<'a> {
                 let node = name.to_owned();
                 PredictError::CannotRun { node, cause }
             })?;
+        let mut taken = vec![NodeLog::default(); model.members.len()];
+        for member in &present {
+            taken[member.place] = samples::as_log(&member.samples);
+        }
         replay.extend(&taken);
-        let logs: Vec<_> = present.iter().map(|&(_, log, _)| log).collect();
+        let logs: Vec<_> = present.iter().map(|member| member.log).collect();
         let idle = model.idle.iter().filter_map(|node| recording.node(node));
         let times = source.times_of(logs.iter().copied().chain(idle));
         replay.pass_time(times.last().copied().unwrap_or(LabTime::MIN));
 
-        let members = present.iter().map(|(place, log, samples)| {
-            let sent = replay.transmissions(*place);
-            let traffic = traffic(model.scheme, &log.name, samples, sent, options);
-            let program = &model.members[*place].program;
-            NodePrediction {
-                model: model.model.clone(),
-                ..NodePrediction::unscored(&log.name, name, program, traffic)
-            }
+        let members = present.iter().map(|member| {
+            member.prediction(name, model, replay.transmissions(member.place), options)
         });
         Ok(Some(Self {
             name,
@@ -134,16 +133,7 @@ impl<'a> ZoneRun<'a> {
             .then(|| PromiseCheck::of(&self.saved.scores, &found));
 
         let rows_of_decider = self.rows_of_decider();
-        let deciders = model.deciders.iter().zip(&rows_of_decider).skip(1);
-        let fallbacks: Vec<_> = deciders
-            .filter(|&(_, &rows)| rows > 0)
-            .map(|(decider, &rows)| Fallback {
-                members: names(model, &decider.members),
-                rows,
-                expected_macro_f1: decider.macro_f1,
-                expected_mae: decider.mae,
-            })
-            .collect();
+        let fallbacks = fallbacks(model, &rows_of_decider);
         let own_nodes = nodes.iter().filter(|node| node.zone == self.name);
         ZonePrediction {
             name: self.name.to_owned(),
@@ -176,6 +166,20 @@ impl<'a> ZoneRun<'a> {
     }
 }
 
+/// Those that answered any row. The first decider is the whole model.
+fn fallbacks(model: &ZoneModel, rows_of_decider: &[usize]) -> Vec<Fallback> {
+    let deciders = model.deciders.iter().zip(rows_of_decider).skip(1);
+    deciders
+        .filter(|&(_, &rows)| rows > 0)
+        .map(|(decider, &rows)| Fallback {
+            members: names(model, &decider.members),
+            rows,
+            expected_macro_f1: decider.macro_f1,
+            expected_mae: decider.mae,
+        })
+        .collect()
+}
+
 fn names(model: &ZoneModel, members: &[usize]) -> Vec<String> {
     let name = |&member: &usize| model.members[member].node.clone();
     members.iter().map(name).collect()
@@ -204,21 +208,51 @@ fn absence_note(zone: &str, model: &ZoneModel, absent: &[String]) -> String {
     )
 }
 
-/// Of a member that transmitted at the times `sent`.
-fn traffic(
-    scheme: Scheme,
-    name: &str,
-    samples: &Dataset,
-    sent: &[LabTime],
-    options: &Options,
-) -> Traffic {
-    let mut is_sent = vec![false; samples.times.len()];
-    mark_rows(&mut is_sent, &samples.times, sent);
-    let used = samples.column_names();
-    let transmission = match scheme {
-        Scheme::Fused => Transmission::AnswerChanges(&used, &is_sent),
-        Scheme::Full if !is_sent.contains(&false) => Transmission::EverySample(&samples.columns),
-        _ => Transmission::Moves(&samples.columns, &is_sent),
-    };
-    Replay::run(samples, name, transmission, options).traffic
+/// One for each of the model's members. The samples of a slow member beside fast ones are repeated,
+/// since a zone learns at the period of its fast nodes.
+fn pace_members(
+    model: &ZoneModel,
+    present: &mut [PresentMember],
+    notes: &mut Vec<String>,
+) -> Result<Vec<Pacing>, PredictError> {
+    let is_slow = |samples: &Dataset| samples.period > model.period.longest_step();
+    let are_all_slow = present.iter().all(|member| is_slow(&member.samples));
+    let mut pacing = vec![Pacing::EverySample; model.members.len()];
+    for member in present {
+        let name = &member.log.name;
+        if is_slow(&member.samples) && !are_all_slow {
+            notes.push(samples::repeat(model.period, name, &mut member.samples));
+        }
+        pacing[member.place] = samples::pacing(model.period, name, &member.samples, notes)?;
+    }
+    Ok(pacing)
+}
+
+impl PresentMember<'_> {
+    /// If it transmitted at the times `sent`.
+    fn prediction(
+        &self,
+        zone: &str,
+        model: &ZoneModel,
+        sent: &[LabTime],
+        options: &Options,
+    ) -> NodePrediction {
+        let Self { log, samples, .. } = self;
+        let mut is_sent = vec![false; samples.times.len()];
+        mark_rows(&mut is_sent, &samples.times, sent);
+        let used = samples.column_names();
+        let transmission = match model.scheme {
+            Scheme::Fused => Transmission::AnswerChanges(&used, &is_sent),
+            Scheme::Full if !is_sent.contains(&false) => {
+                Transmission::EverySample(&samples.columns)
+            }
+            _ => Transmission::Moves(&samples.columns, &is_sent),
+        };
+        let traffic = Replay::run(samples, &log.name, transmission, options).traffic;
+        let program = &model.members[self.place].program;
+        NodePrediction {
+            model: model.model.clone(),
+            ..NodePrediction::unscored(&log.name, zone, program, traffic)
+        }
+    }
 }

@@ -1,19 +1,20 @@
 //! What reaches the sink under `full` or one set of thresholds, and what a model makes of it.
 
+mod fold;
 mod heard_rows;
 mod news;
 
 use std::ops::Range;
 
+pub(crate) use fold::SinkFold;
+use heard_rows::HeardRows;
 use tacit_learn::{Input, SavedModel, Scheme};
 use tacit_recording::{Dataset, Recording};
 
 use crate::node_columns::NodeColumns;
 use crate::replay::{Replay, Sender, Transmission};
-use crate::{Cost, NodeResult, Options};
-use heard_rows::HeardRows;
-
 use crate::thresholds::ColumnThresholds;
+use crate::{Cost, NodeResult, Options};
 
 pub(crate) struct ExperimentPlan {
     pub name: String,

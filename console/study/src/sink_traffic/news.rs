@@ -1,12 +1,13 @@
 //! What is new to the sink on some rows. It asks its model only then.
 
 use std::iter::repeat_n;
+use std::ops::Range;
 
 use tacit_learn::Model;
 use tacit_protocol::Label;
 use tacit_recording::Dataset;
 
-use super::SinkExperiment;
+use super::{HeardRows, SinkExperiment};
 use crate::replay::NO_ROW;
 
 pub(crate) struct News {
@@ -17,22 +18,25 @@ pub(crate) struct News {
     lengths: Vec<usize>,
 }
 
+/// A node that has some of the columns that are asked for.
+struct HeldNode<'a> {
+    heard_rows: &'a HeardRows,
+    /// Among those columns.
+    places: Range<usize>,
+    /// The row whose readings the sink holds.
+    row: u32,
+}
+
 impl SinkExperiment {
     /// Of the rising `columns`, on the rising `rows`. There is none while a reading is missing.
     pub fn news(&self, dataset: &Dataset, columns: &[usize], rows: &[usize]) -> News {
         let place = |column: usize| columns.partition_point(|&other| other < column);
-        let mut nodes: Vec<_> = self
-            .receptions
-            .iter()
-            .map(|node| {
-                (
-                    node,
-                    place(node.columns.start)..place(node.columns.end),
-                    NO_ROW,
-                )
-            })
-            .filter(|(_, places, _)| !places.is_empty())
-            .collect();
+        let nodes = self.receptions.iter().map(|node| HeldNode {
+            heard_rows: &node.heard_rows,
+            places: place(node.columns.start)..place(node.columns.end),
+            row: NO_ROW,
+        });
+        let mut nodes = Vec::from_iter(nodes.filter(|node| !node.places.is_empty()));
 
         let mut held = vec![f64::NAN; columns.len()];
         let mut values = Vec::new();
@@ -40,12 +44,12 @@ impl SinkExperiment {
         let mut length = 0;
         for &row in rows {
             let mut has_news = false;
-            for (node, places, held_row) in &mut nodes {
+            for node in &mut nodes {
                 let heard_row = node.heard_rows.latest_at(row);
-                if heard_row != *held_row {
+                if heard_row != node.row {
                     has_news = true;
-                    *held_row = heard_row;
-                    for place in places.clone() {
+                    node.row = heard_row;
+                    for place in node.places.clone() {
                         held[place] = dataset.columns[columns[place]].values[heard_row as usize];
                     }
                 }

@@ -41,7 +41,8 @@ impl Conclusion {
 
         // As in training: with few days, the ways of a zone are ranked on the paper's tests.
         let has_ways = results.iter().any(|result| result.scheme == Scheme::Fused);
-        let has_days = missing_days(dataset) == 0;
+        let days_needed = missing_days(dataset);
+        let has_days = days_needed == 0;
         let has_too_few_days = has_ways && !has_days && context.forward.is_some();
         let scores: Vec<_> = results
             .iter()
@@ -59,39 +60,31 @@ impl Conclusion {
             weigh_ways(&mut contenders, has_days);
         }
         let class_count = dataset.target.classes.len();
-        let conclusion = match recommend(&contenders, class_count, options.tolerance)? {
+        let (recommended, sentence) = match recommend(&contenders, class_count, options.tolerance)?
+        {
             Verdict::Recommended(recommendation) => {
                 let score = &results[recommendation.index].score;
-                let mut reason = explain(&recommendation, results, context);
+                let mut advice = explain(&recommendation, results, context);
                 if has_too_few_days {
-                    reason += &format!(
-                        " On later rows it scores {:.3}, having learned from only the first part.",
-                        score.deciding_f1()
-                    );
+                    advice += &about_later_rows(score);
                 }
-                let sentence = promise(
-                    &reason,
-                    score,
-                    baselines,
-                    missing_days(dataset),
-                    options.tolerance,
-                );
-                Self {
-                    goes_by_days,
-                    has_too_few_days,
-                    recommended: Some(recommendation.index),
-                    sentence,
-                }
+                let sentence = promise(&advice, score, baselines, days_needed, options.tolerance);
+                (Some(recommendation.index), sentence)
             }
-            Verdict::NoGood { sentence } => Self {
-                goes_by_days,
-                has_too_few_days,
-                recommended: None,
-                sentence,
-            },
+            Verdict::NoGood { sentence } => (None, sentence),
         };
-        Some(conclusion)
+        Some(Self {
+            goes_by_days,
+            has_too_few_days,
+            recommended,
+            sentence,
+        })
     }
+}
+
+fn about_later_rows(score: &Score) -> String {
+    let f1 = score.deciding_f1();
+    format!(" On later rows it scores {f1:.3}, having learned from only the first part.")
 }
 
 fn forget_days(results: &mut [SchemeResult]) {

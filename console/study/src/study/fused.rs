@@ -17,7 +17,7 @@ use crate::attempts::{OfEach, attempt_all};
 use crate::forward::Inputs;
 use crate::score::Predictions;
 use crate::zone::{Fusing, Reach, Test, Tested, Wanted, ZoneData, inputs_for_fewest_kinds};
-use crate::{Error, Options};
+use crate::{Cost, Error, Options};
 
 /// A zone's folds take about as long as this many of a node's.
 const STEPS_PER_ZONE: usize = 60;
@@ -85,17 +85,11 @@ impl Zones {
         if self.kinds.is_empty() {
             return Ok(Vec::new());
         }
-        let inputs: Vec<_> = self
-            .learning
-            .iter()
-            .map(|zone| {
-                inputs_for_fewest_kinds(
-                    zone,
-                    &Inputs::choose(&zone.dataset, context.options),
-                    context.options,
-                )
-            })
-            .collect();
+        let inputs_of = |zone: &ZoneData| {
+            let on_all = Inputs::choose(&zone.dataset, context.options);
+            inputs_for_fewest_kinds(zone, &on_all, context.options)
+        };
+        let inputs = Vec::from_iter(self.learning.iter().map(inputs_of));
         let mut by_zone = Vec::new();
         for (zone, inputs) in self.learning.iter().zip(&inputs) {
             by_zone.push(self.test_zone(context, zone, inputs)?);
@@ -103,24 +97,19 @@ impl Zones {
         }
 
         let room = self.room(context, classes);
-        let jobs: Vec<_> = self
-            .kinds
-            .iter()
-            .enumerate()
-            .map(|(place, &kind)| Job { place, kind })
-            .collect();
+        let kinds = self.kinds.iter().enumerate();
+        let jobs = Vec::from_iter(kinds.map(|(place, &kind)| Job { place, kind }));
         let attempts = attempt_all(&jobs, 0, |&Job { place, kind }| {
+            let risks = Vec::from_iter(inputs.iter().map(|inputs| inputs.risks(kind)));
             let zones = by_zone.iter().map(|kinds| kinds[place].clone());
-            let risks = Risks::mean(&Vec::from_iter(
-                inputs.iter().map(|inputs| inputs.risks(kind)),
-            ));
+            let zones = zones.collect::<Result<Vec<_>, _>>()?;
             result(
                 context,
                 &room,
                 kind,
-                &zones.collect::<Result<Vec<_>, _>>()?,
+                &zones,
                 &inputs[0],
-                risks,
+                Risks::mean(&risks),
             )
         })?;
         notes.extend(attempts.notes);
@@ -189,21 +178,10 @@ impl Zones {
             let on_days = on_days.as_ref().map(own).transpose()?;
             let on_later = on_later.as_ref().map(own).transpose()?;
 
-            let mut later_costs = on_later
-                .iter()
-                .flat_map(|tested| tested.costs(zone, &model, options));
-            let node = |(name, cost)| NodeResult {
-                name,
-                score: None,
-                cost,
-                forward_cost: later_costs.next().map(|(_, cost)| cost),
-            };
+            let costs = |tested: &Tested| tested.costs(zone, &model, options);
+            let nodes = node_results(costs(&on_paper), on_later.as_ref().map(costs));
             Ok(TestedZone {
-                nodes: on_paper
-                    .costs(zone, &model, options)
-                    .into_iter()
-                    .map(node)
-                    .collect(),
+                nodes,
                 reproduction: Predictions {
                     paper: on_paper.in_force(zone, paper),
                     by_day: on_days
@@ -216,6 +194,21 @@ impl Zones {
         };
         Ok((0..self.kinds.len()).map(of_kind).collect())
     }
+}
+
+/// From each node's name and cost on the paper's folds, and in the forward test if there was one.
+fn node_results(
+    on_paper: Vec<(String, Cost)>,
+    forward: Option<Vec<(String, Cost)>>,
+) -> Vec<NodeResult> {
+    let mut forward_costs = forward.into_iter().flatten().map(|(_, cost)| cost);
+    let node = |(name, cost)| NodeResult {
+        name,
+        score: None,
+        cost,
+        forward_cost: forward_costs.next(),
+    };
+    on_paper.into_iter().map(node).collect()
 }
 
 struct Job {

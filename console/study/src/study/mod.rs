@@ -93,13 +93,7 @@ pub fn study(
     let mut notes = alignment.notes();
 
     let thresholds = threshold_sets(&dataset, &options.thresholds, &options.features)?;
-    let purpose = Purpose::Study {
-        node_count: logs.len(),
-    };
-    let node_choices = NodeChoice::all(purpose, options).map_err(|error| match error {
-        TrainError::ReadingsOnly => error.into(),
-        _ => Error::NotOnNode,
-    })?;
+    let node_choices = node_choices(logs.len(), options)?;
     let sink_models = at_sink::models(options);
     let learners = if node_choices.is_empty() {
         Learners::default()
@@ -130,10 +124,7 @@ pub fn study(
     })?;
     notes.extend(giveaway_notes(&dataset, recording));
 
-    let baselines = forward
-        .iter()
-        .flat_map(ForwardTest::baselines)
-        .collect::<Vec<_>>();
+    let baselines = Vec::from_iter(forward.iter().flat_map(ForwardTest::baselines));
     let Some(conclusion) = Conclusion::draw(&mut results, &baselines, &context) else {
         return Err(Error::NothingToCompare { notes });
     };
@@ -158,6 +149,13 @@ pub fn study(
         dataset,
         folds,
         learners: learners.nodes,
+    })
+}
+
+fn node_choices(node_count: usize, options: &Options) -> Result<Vec<NodeChoice>, Error> {
+    NodeChoice::all(Purpose::Study { node_count }, options).map_err(|error| match error {
+        TrainError::ReadingsOnly => error.into(),
+        _ => Error::NotOnNode,
     })
 }
 

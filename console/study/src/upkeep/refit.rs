@@ -114,43 +114,56 @@ impl Lesson<'_> {
         features: Features,
         dataset: &Dataset,
     ) -> Option<ZoneModel> {
-        let rows = dataset.target.labelled_rows();
-        let kind = kind_called(&old.model);
-        // What the old model scored stands for the new one, beside its fallbacks.
-        let whole = &old.deciders[0];
-        let figure = whole.macro_f1.or(whole.mae).unwrap_or_default();
-
-        let mut model;
-        if old.scheme == Scheme::Fused {
-            let recipe = FusedRecipe {
-                features,
-                max_delay: self.options.max_delay,
-                heartbeat: self.options.heartbeat(),
-                max_bytes: &|node| self.options.program_bytes(node),
-                node_count: old.programs().count(),
-            };
-            model = FusedTrainer::new(dataset, &rows, recipe).train(kind).ok()?;
-            if self.with_fallbacks {
-                fallbacks::add_to_fused(&mut model, dataset, figure);
-            }
-        } else {
-            // Its nodes keep their programs, so it must take all that they send.
-            let inputs = old.members.iter().flat_map(|own| &own.program.inputs);
-            if dataset.columns.len() != inputs.count() {
-                return None;
-            }
-            let members = old.members.iter();
-            let programs =
-                Vec::from_iter(members.map(|own| (own.node.clone(), own.program.clone())));
-            let max_lag = self.options.max_lag(dataset.period);
-            let fit = SinkFit::new(dataset, &rows, features, max_lag);
-            model = fit.zone_model(kind, dataset, &programs);
-            if self.with_fallbacks {
-                fallbacks::add_to_sink(&mut model, &fit, dataset, figure);
-            }
-        }
+        let mut model = match old.scheme {
+            Scheme::Fused => self.teach_fused(old, features, dataset)?,
+            _ => self.teach_sink(old, features, dataset)?,
+        };
         let nodes = old.programs().map(|(node, _)| node.to_owned());
         model.idle = nodes.filter(|node| model.member(node).is_none()).collect();
+        Some(model)
+    }
+
+    fn teach_fused(
+        &self,
+        old: &ZoneModel,
+        features: Features,
+        dataset: &Dataset,
+    ) -> Option<ZoneModel> {
+        let recipe = FusedRecipe {
+            features,
+            max_delay: self.options.max_delay,
+            heartbeat: self.options.heartbeat(),
+            max_bytes: &|node| self.options.program_bytes(node),
+            node_count: old.programs().count(),
+        };
+        let rows = dataset.target.labelled_rows();
+        let kind = kind_called(&old.model);
+        let mut model = FusedTrainer::new(dataset, &rows, recipe).train(kind).ok()?;
+        if self.with_fallbacks {
+            fallbacks::add_to_fused(&mut model, dataset, figure_of(old));
+        }
+        Some(model)
+    }
+
+    fn teach_sink(
+        &self,
+        old: &ZoneModel,
+        features: Features,
+        dataset: &Dataset,
+    ) -> Option<ZoneModel> {
+        // Its nodes keep their programs, so it must take all that they send.
+        let inputs = old.members.iter().flat_map(|own| &own.program.inputs);
+        if dataset.columns.len() != inputs.count() {
+            return None;
+        }
+        let members = old.members.iter();
+        let programs = Vec::from_iter(members.map(|own| (own.node.clone(), own.program.clone())));
+        let max_lag = self.options.max_lag(dataset.period);
+        let fit = SinkFit::new(dataset, &dataset.target.labelled_rows(), features, max_lag);
+        let mut model = fit.zone_model(kind_called(&old.model), dataset, &programs);
+        if self.with_fallbacks {
+            fallbacks::add_to_sink(&mut model, &fit, dataset, figure_of(old));
+        }
         Some(model)
     }
 }
@@ -168,6 +181,12 @@ fn follow(change: Option<Change>, datasets: &mut [Dataset]) -> Option<()> {
         }
     }
     is_shown.then_some(())
+}
+
+/// The F1 or the error of `old`. It stands for that of its successor, beside the new fallbacks.
+fn figure_of(old: &ZoneModel) -> f64 {
+    let whole = &old.deciders[0];
+    whole.macro_f1.or(whole.mae).unwrap_or_default()
 }
 
 fn kind_called(name: &str) -> Kind {

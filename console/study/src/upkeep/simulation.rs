@@ -62,8 +62,7 @@ impl Upkeep {
 
 enum Person {
     LabelsAll,
-    /// So many questions a day.
-    Answers(usize, Rng),
+    Answers { questions_a_day: usize, random: Rng },
 }
 
 struct Simulation<'a> {
@@ -112,7 +111,10 @@ pub fn simulate(
         options,
     };
 
-    let asking = (0..RUNS).map(|seed| Person::Answers(questions_a_day, Rng::with_seed(seed)));
+    let asking = (0..RUNS).map(|seed| Person::Answers {
+        questions_a_day,
+        random: Rng::with_seed(seed),
+    });
     let people = Vec::from_iter([Person::LabelsAll].into_iter().chain(asking));
     let mut runs: Vec<_> = people
         .into_par_iter()
@@ -153,7 +155,10 @@ impl Simulation<'_> {
             }
             match &mut person {
                 Person::LabelsAll => self.label_until(day.end, &mut known),
-                Person::Answers(count, random) => {
+                Person::Answers {
+                    questions_a_day,
+                    random,
+                } => {
                     let round = Round {
                         subjects,
                         recording: &known,
@@ -161,7 +166,7 @@ impl Simulation<'_> {
                         hours: self.hours,
                         options: self.options,
                     };
-                    for pick in round.draw(*count, random) {
+                    for pick in round.draw(*questions_a_day, random) {
                         self.answer(&pick, &mut known);
                     }
                 }

@@ -11,8 +11,7 @@ use super::testing::{Fold, Scored};
 use super::{Wanted, ZoneCandidate, ZoneData, fallbacks};
 use crate::forward::Inputs;
 use crate::progress::ProgressCounter;
-use crate::sink_fold::SinkFold;
-use crate::sink_traffic::{ExperimentPlan, SinkExperiment};
+use crate::sink_traffic::{ExperimentPlan, SinkExperiment, SinkFold};
 use crate::thresholds::threshold_sets;
 use crate::{Cost, Error, Options};
 

@@ -8,13 +8,18 @@ use tacit_learn::{Kind, evenly_spread};
 
 use crate::channels::{MAX_COLUMNS, most_telling_columns, with_columns};
 use crate::forward::{ForwardTest, Inputs};
-use crate::sink_fold::SinkFold;
-use crate::sink_traffic::SinkExperiment;
+use crate::sink_traffic::{SinkExperiment, SinkFold};
 use crate::study::context::StudyContext;
 use crate::{Error, Outlook};
 
 /// Neighbouring rows say much the same, so a fold is tested on this many.
 const MAX_ROWS: usize = 4_000;
+
+struct Fold {
+    models: SinkFold,
+    /// Those that its models read.
+    columns: Vec<usize>,
+}
 
 /// For each of `models`, one for each of `experiments`.
 pub(super) fn outlooks(
@@ -42,16 +47,12 @@ pub(super) fn outlooks(
         let held = experiment.held_readings(dataset);
         let answers: Vec<_> = folds
             .par_iter()
-            .map(|(fold, columns)| fold.answers(&with_columns(&held, columns)))
+            .map(|fold| fold.models.answers(&with_columns(&held, &fold.columns)))
             .collect();
         for (model, outlooks) in outlooks.iter_mut().enumerate() {
             let score = ForwardScore::new(dataset, &test.folds, |fold| {
-                folds[fold]
-                    .0
-                    .asked
-                    .iter()
-                    .copied()
-                    .zip(answers[fold][model].iter().copied())
+                let rows = folds[fold].models.asked.iter().copied();
+                rows.zip(answers[fold][model].iter().copied())
             });
             outlooks.push(test.outlook(&score, inputs.features, risks[model]));
         }
@@ -59,7 +60,6 @@ pub(super) fn outlooks(
     Ok(outlooks.concat())
 }
 
-/// With the columns that its models read.
 fn train_fold(
     context: &StudyContext,
     test: &ForwardTest,
@@ -67,7 +67,7 @@ fn train_fold(
     features: Features,
     kinds: &[Kind],
     sampled: &[usize],
-) -> Result<(SinkFold, Vec<usize>), Error> {
+) -> Result<Fold, Error> {
     let dataset = context.dataset;
     let training = test.folds.training(fold, dataset);
     let max_lag = context.options.max_lag(dataset.period);
@@ -84,6 +84,6 @@ fn train_fold(
         .copied()
         .filter(|&row| is_tested(row))
         .collect();
-    let fold = SinkFold::train(fit, kinds, tested, || context.progress.advance(1))?;
-    Ok((fold, columns))
+    let models = SinkFold::train(fit, kinds, tested, || context.progress.advance(1))?;
+    Ok(Fold { models, columns })
 }

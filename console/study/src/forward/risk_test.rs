@@ -11,14 +11,14 @@ use tacit_recording::Dataset;
 use super::quiet_days::holiday_rows;
 use crate::quick_test::QuickTest;
 
-pub(super) struct Sample {
+pub(super) struct RiskTest {
     selection: Selection,
     is_holiday: Vec<bool>,
     /// Several schemes ask about one kind.
     known_risks: Mutex<HashMap<Kind, Risks>>,
 }
 
-impl Sample {
+impl RiskTest {
     pub fn of(test: &QuickTest, dataset: &Dataset) -> Self {
         let is_holiday = holiday_rows(dataset);
         Self {
