@@ -35,7 +35,7 @@ pub(crate) fn attempt_each<Job: Sync, T: Send>(
     })
 }
 
-/// The same, with the failures put into words.
+/// Like [`attempt_each`], with the failures put into words.
 pub(crate) fn attempt_all<Job: Display + Sync, T: Send>(
     jobs: &[Job],
     value_count: usize,

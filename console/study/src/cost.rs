@@ -15,7 +15,7 @@ pub struct Cost {
     pub traffic: Traffic,
     /// All that the nodes transmit, history and retries included.
     pub packets_with_heartbeats: usize,
-    /// That, and all that the sink transmits.
+    /// All that the nodes and the sink transmit.
     pub packets_with_acknowledgements: usize,
     /// What one packet for each event would come to.
     pub ideal_packets: usize,

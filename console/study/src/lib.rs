@@ -4,6 +4,18 @@
 //! for the room. Both take a [`Recording`](tacit_recording::Recording) and [`Options`], and report
 //! their [`Progress`]. They share the rules for what a node tries, how that is scored and which
 //! model wins, so on one node they agree.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `room_training`, `train`, `zone` | Training: of the room, of one node, of one zone |
+//! | `study` | Every scheme with every model |
+//! | `channels`, `forward`, `number` | What a model reads, and how it is tested |
+//! | `replay`, `sink_traffic`, `energy` | What it sends, and what that costs |
+//! | `recommend` | Which model wins |
+//! | `model_file`, `predict` | Saving models, and running them again |
+//! | `upkeep` | Questions and retraining, once they are deployed |
+//! | `deployment`, `room_use`, `runs` | What happened in a lab |
+//! | `report`, `text` | All of that, for people |
 
 pub mod account;
 mod attempts;

@@ -65,8 +65,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Tests each of `recipes`, whose features are those of `inputs`, on the rows after those that it
-    /// learns from.
+    /// Tests each of `recipes`, whose features are those of `inputs`, on the rows after those that
+    /// it learns from.
     pub fn forward(
         &self,
         test: &ForwardTest,

@@ -29,8 +29,8 @@ const DOUBT_OF_FEWER_CHANNELS: f64 = 0.3;
 const BEYOND_DOUBT: f64 = 0.98;
 
 /// A few days rank models mostly by luck, and the paper's folds reward one that learns how a sensor
-/// drifted. A fused LDA on few kinds of sensor has the least to overfit, so any other way must remove
-/// this share of its error. So must another kind of sensor.
+/// drifted. A fused LDA on few kinds of sensor has the least to overfit, so any other way must
+/// remove this share of its error. So must another kind of sensor.
 pub(crate) const WORTH_WITH_FEW_DAYS: f64 = 1.0 / 3.0;
 
 /// A model is any good if it gets this share of the way from guessing to a perfect macro F1.
@@ -110,8 +110,8 @@ fn doubt_of(kind: Kind) -> f64 {
     }
 }
 
-/// Adds to the handicaps of the ways to decide a zone. They differ a hundredfold in their packets, so
-/// those count against the F1.
+/// Adds to the handicaps of the ways to decide a zone. They differ a hundredfold in their packets,
+/// so those count against the F1.
 pub(crate) fn weigh_ways(contenders: &mut [Contender], has_days: bool) {
     let is_plain = |way: &Contender| way.scheme == Scheme::Fused && way.kind == Kind::Lda;
     let plain_f1 = contenders
@@ -177,7 +177,7 @@ pub(crate) fn is_any_good(f1: f64, class_count: usize) -> bool {
     f1 >= guessing + LEAST_SKILL * (1.0 - guessing)
 }
 
-/// Keeps those whose batteries last about the longest, and of those the ones that send about the least.
+/// Keeps those that last about the longest, and of those the ones that send about the least.
 pub(crate) fn keep_cheapest<'a>(remaining: &mut Vec<usize>, cost: impl Fn(usize) -> &'a Cost) {
     let battery_days = |&index: &usize| cost(index).battery_days;
     let longest_life = remaining.iter().map(battery_days).fold(0.0, f64::max);

@@ -50,8 +50,8 @@ impl Score {
         )
     }
 
-    /// Events are counted on the `newest` model's labels, from the first test on. The score by day is
-    /// the same as the other, if the dataset `has_days` enough for one.
+    /// Events are counted on the `newest` model's labels, from the first test on. The score by day
+    /// is the same as the other, if the dataset `has_days` enough for one.
     pub(crate) fn forward(
         dataset: &Dataset,
         folds: &ForwardFolds,

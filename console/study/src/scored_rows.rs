@@ -14,7 +14,7 @@ pub struct ScoredRows {
     pub last: Timestamp,
     /// A CRC-32 of the rows' times.
     pub times_checksum: u32,
-    /// And one of their labels.
+    /// A CRC-32 of the rows' labels.
     pub labels_checksum: u32,
 }
 

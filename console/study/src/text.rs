@@ -28,7 +28,8 @@ pub(crate) fn channels(names: &[String]) -> String {
     }
 }
 
-/// A battery's life: `31 hours`, `45 days`, `2.3 years`, or `10+ years` where its shelf life decides.
+/// A battery's life: `31 hours`, `45 days`, `2.3 years`, or `10+ years` where its shelf life
+/// decides.
 pub fn battery_life(days: f64) -> String {
     match days {
         ..3.0 => format!("{:.0} hours", days * 24.0),

@@ -43,8 +43,8 @@ pub(crate) fn giveaway_notes(dataset: &Dataset, recording: &Recording) -> Vec<St
     notes
 }
 
-/// Whether the classes of the labelled `rows` mostly lie apart once they are sorted by `column`. Few
-/// of hundreds of sensors pass, and it spares the others their fits.
+/// Whether the classes of the labelled `rows` mostly lie apart once they are sorted by `column`.
+/// Few of hundreds of sensors pass, and it spares the others their fits.
 fn sorts_the_classes(column: &Column, dataset: &Dataset, rows: &[usize]) -> bool {
     let pairs = rows
         .iter()

@@ -47,7 +47,8 @@ pub struct ZoneOutcome {
     pub rule: Rule,
     /// Those that spanned it, and decided in the place of the rule.
     pub models: Vec<String>,
-    /// For how long such a model answered without some of its nodes. When it could not, it was stale.
+    /// For how long such a model answered without some of its nodes. When it could not, it was
+    /// stale.
     pub degraded_s: f64,
     #[serde(flatten)]
     pub record: TrackRecord,
@@ -63,7 +64,8 @@ pub struct ZoneOutcome {
 }
 
 impl ZoneRecord {
-    /// What the sink believed of it: its model's answer, or else its rule over those of `nodes` that stood in it.
+    /// What the sink believed of it: its model's answer, or else its rule over those of `nodes`
+    /// that stood in it.
     pub fn belief(&self, span: &Range<LabTime>, nodes: &[NodeRecord]) -> Timeline<Belief> {
         let while_there = |node: &NodeRecord| {
             let beliefs_if_there = |name: &str| (name == self.name).then_some(&node.beliefs);

@@ -21,7 +21,7 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    /// Those that `options` name, or else those that are likely to do best on the days after `dataset`.
+    /// Those that `options` name, or else those likely to do best on the days after `dataset`.
     pub fn choose(dataset: &Dataset, options: &Options) -> Self {
         Self::choose_within(dataset, usize::MAX, options)
     }

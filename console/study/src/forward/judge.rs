@@ -15,7 +15,8 @@ use crate::quick_test::QuickTest;
 /// A set of features is as good as these are with it, on average.
 const JUDGES: [Kind; 3] = [Kind::Lda, Kind::Svm, Kind::Boost];
 
-/// A few weeks show little of a season, so levels that may drift must remove this share of the error.
+/// A few weeks show little of a season, so levels that may drift must remove this share of the
+/// error.
 const COST_OF_LEVELS: f64 = 1.0 / 3.0;
 
 /// More features must gain this much, or the gain may be luck.
@@ -35,7 +36,7 @@ pub(super) fn best_features(
         return Judge::of(dataset, max_rows, options)?.best_features();
     }
     // What tells the higher numbers from the lower, in any season and on holidays, mostly tells the
-    // number too. But trends may tell those halves perfectly where only a level says how high it is.
+    // number too. But trends may tell the halves perfectly where only a level gives the number.
     let halves = dataset.clone().without_numbers();
     let of_halves = best_features(&halves, max_rows, options)?;
     let columns = Vec::from_iter(0..dataset.columns.len());
@@ -132,7 +133,8 @@ impl<'a> Judge<'a> {
             .max_by(|a, b| worth(a).total_cmp(&worth(b)))
     }
 
-    /// Its merit is the judges' mean F1, with the days that break the routine counted twice, after wear.
+    /// Its merit is the judges' mean F1, with the days that break the routine counted twice, after
+    /// wear.
     fn try_features(&self, features: Features) -> Option<Trial> {
         let test = QuickTest::within(self.dataset, self.max_rows, features, self.max_lag)?;
         let risk_test = RiskTest::of(&test, self.dataset);

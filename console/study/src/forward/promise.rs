@@ -58,7 +58,8 @@ pub(crate) fn unknown_outlook(days_needed: usize) -> String {
     )
 }
 
-/// What a model cannot do, a sentence for each. It has the `score` of classes or the `errors` of a number.
+/// What a model cannot do, a sentence for each. It has the `score` of classes or the `errors` of a
+/// number.
 pub(crate) fn limits(
     score: Option<&Score>,
     errors: Option<&Errors>,

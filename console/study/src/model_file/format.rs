@@ -61,7 +61,8 @@ impl ModelFile {
         format!("{:#}\n", Value::Object(fields))
     }
 
-    /// Of what each node runs, and of each zone's model. Names, zones and rules are left for people to edit.
+    /// Of what each node runs, and of each zone's model. Names, zones and rules are left for people
+    /// to edit.
     fn checksum(&self) -> String {
         let mut digest = CRC.digest();
         for NodeModel { model, .. } in &self.nodes {

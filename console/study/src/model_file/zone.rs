@@ -15,7 +15,8 @@ pub struct SavedZone {
     pub name: String,
     #[serde(flatten)]
     pub decision: Decision,
-    /// For a number, the baseline that training made: a median for each half hour from Monday 00:00.
+    /// For a number, the baseline that training made: a median for each half hour from Monday
+    /// 00:00.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timetable: Option<Timetable<f64>>,
 }

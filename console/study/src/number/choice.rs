@@ -9,8 +9,8 @@ use crate::forward::unknown_outlook;
 use crate::recommend::keep_cheapest;
 use crate::{Cost, Options, text};
 
-/// A few days rank models mostly by luck, so the error of one that leaves sensors off counts for this
-/// share more.
+/// A few days rank models mostly by luck, so the error of one that leaves sensors off counts for
+/// this share more.
 const DOUBT_OF_FEWER_CHANNELS: f64 = 0.1;
 
 #[derive(Clone, Copy)]

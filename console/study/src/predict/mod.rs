@@ -1,7 +1,8 @@
 //! Running saved models on a recording in the node's own code, and scoring them if it has labels.
 //!
 //! `matching` finds each model's node, `samples` gives it that node's readings, `node` runs it, or
-//! `zone` one that spans several, `room` combines the answers, and `scores` or `number_scores` judges them.
+//! `zone` one that spans several, `room` combines the answers, and `scores` or `number_scores`
+//! judges them.
 
 mod error;
 mod matching;

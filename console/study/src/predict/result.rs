@@ -31,7 +31,7 @@ pub struct Prediction {
     /// Of the room's label. `None` without labels.
     #[serde(flatten)]
     pub scores: Option<Scores>,
-    /// In the place of those, for a number.
+    /// In the place of `scores`, for a number.
     #[serde(flatten)]
     pub errors: Option<NumberScores>,
     pub nodes: Vec<NodePrediction>,
@@ -67,7 +67,7 @@ pub struct NodePrediction {
     /// Against the labels of its own zone. `None` too if it gives no label of its own.
     #[serde(flatten)]
     pub scores: Option<Scores>,
-    /// In the place of those, for a number.
+    /// In the place of `scores`, for a number.
     #[serde(flatten)]
     pub errors: Option<NumberScores>,
     #[serde(flatten)]
@@ -97,7 +97,7 @@ pub struct ZonePrediction {
     pub fallbacks: Vec<Fallback>,
     #[serde(flatten)]
     pub scores: Option<Scores>,
-    /// In the place of those, for a number.
+    /// In the place of `scores`, for a number.
     #[serde(flatten)]
     pub errors: Option<NumberScores>,
     /// Training promises nothing of a zone that lacks a member throughout.
@@ -128,7 +128,7 @@ pub struct Packets {
     /// sample.
     pub packets: usize,
     pub heartbeats: usize,
-    /// And with those that only the history costs.
+    /// All that the nodes transmit, history included.
     pub packets_with_heartbeats: usize,
 }
 

@@ -1,4 +1,4 @@
-//! A node's log as its model takes it: the model's channels, in the model's order, units and period.
+//! A node's log as its model takes it: with the model's channels, order, units and period.
 
 use std::iter::successors;
 

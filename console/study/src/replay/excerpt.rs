@@ -1,7 +1,7 @@
 //! The traffic of a long recording, from a replay of stretches of it.
 //!
-//! A study replays hundreds of models. Over a link that loses nothing, each change is one packet and
-//! arrives at once, so only heartbeats, history and bytes need the node, and those are steady.
+//! A study replays hundreds of models. Over a link that loses nothing, each change is one packet
+//! and arrives at once, so only heartbeats, history and bytes need the node, and those are steady.
 
 use tacit_learn::is_in_excerpt;
 use tacit_recording::Column;
@@ -34,7 +34,8 @@ impl Sender<'_> {
         }
     }
 
-    /// The same for a node that streams these `columns`, of which the sink then hears every row.
+    /// A replay of a node that streams these `columns`. In a long recording its traffic is scaled
+    /// up, and the sink hears every row.
     pub fn stream(&self, columns: &[Column]) -> Replay {
         let transmission = Transmission::EverySample(columns);
         if !self.takes_excerpt() {

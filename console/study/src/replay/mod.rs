@@ -25,7 +25,8 @@ pub(crate) enum Transmission<'a> {
     EverySample(&'a [Column]),
     /// These columns, on the rows where one has moved.
     Moves(&'a [Column], &'a [bool]),
-    /// Its answer, on the rows where that has changed, and its history. Its model reads these channels.
+    /// Its answer, on the rows where that has changed, and its history. Its model reads these
+    /// channels.
     AnswerChanges(&'a [String], &'a [bool]),
     /// Only that it is alive, and a reading of each sensor now and then.
     Nothing,
@@ -65,7 +66,7 @@ impl Replay {
         self.heard(labels, Label::NONE)
     }
 
-    /// The same for any `answers`, with `none` until it has heard one.
+    /// Which of `answers` the sink holds on each row, with `none` until it has heard one.
     pub fn heard<T: Copy>(&self, answers: &[T], none: T) -> Vec<T> {
         let answer_of = |&row: &u32| answers.get(row as usize).copied().unwrap_or(none);
         self.heard_rows.iter().map(answer_of).collect()

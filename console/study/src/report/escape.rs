@@ -12,8 +12,8 @@ pub(super) fn for_html(text: &str) -> Cow<'_, str> {
     html_escape::encode_text(text)
 }
 
-/// A spreadsheet takes text behind an apostrophe as text, and would run it otherwise. One that is set
-/// to semicolons or tabs starts a new cell at each of those.
+/// A spreadsheet takes text behind an apostrophe as text, and would run it otherwise. One that is
+/// set to semicolons or tabs starts a new cell at each of those.
 pub(super) fn for_spreadsheet(text: &str) -> Cow<'_, str> {
     let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
     if is_number || !text.contains(FORMULA_STARTS) {

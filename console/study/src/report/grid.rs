@@ -108,7 +108,7 @@ impl Grid {
         Some(self.subheadings.get(&row)?)
     }
 
-    /// The same with empty cells where there is no figure, so that its columns are read as numbers.
+    /// With empty cells where there is no figure, so that its columns are read as numbers.
     pub(super) fn without_dashes(mut self) -> Self {
         let figures = self
             .rows

@@ -60,7 +60,8 @@ impl DayUse {
         let arrival = begun.first().map(|visit| visit.span.start);
         let departure = ended.last().map(|visit| visit.span.end);
 
-        // A coming or going shows only if the moment on its other side is known too, even at midnight.
+        // A coming or going shows only if the moment on its other side is known too, even at
+        // midnight.
         let before_arrival = arrival.map_or(span.clone(), |time| {
             span.start.min(time - Length::MILLISECOND)..time
         });

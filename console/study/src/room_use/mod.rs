@@ -1,5 +1,5 @@
-//! What happened in the room: its use by hour and weekday, its visits, and each day's first arrival and last
-//! departure.
+//! What happened in the room: its use by hour and weekday, its visits, and each day's first arrival
+//! and last departure.
 //!
 //! Time with neither a label nor a fresh belief is unknown. It never counts as empty or as in use.
 

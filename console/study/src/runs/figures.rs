@@ -20,7 +20,7 @@ pub struct Figures {
     pub inputs: Option<String>,
     pub macro_f1: Option<f64>,
     pub accuracy: Option<f64>,
-    /// In the place of those two, for a number.
+    /// In the place of `macro_f1` and `accuracy`, for a number.
     pub mae: Option<f64>,
     /// From the worst starting point of a forward test to the best.
     pub f1_over_starts: Option<Interval>,

@@ -161,7 +161,8 @@ fn node_choices(node_count: usize, options: &Options) -> Result<Vec<NodeChoice>,
 
 impl Study {
     /// Each node's name and program for the result at `index`, trained on all rows. It must be one
-    /// that runs on the nodes. A model that spans a zone is [trained](crate::train()) for each zone.
+    /// that runs on the nodes. A model that spans a zone is [trained](crate::train()) for each
+    /// zone.
     pub fn saved_models(&self, index: usize) -> Result<Vec<(String, SavedModel)>, Error> {
         let recipes = &self.results[index].recipes;
         let mut models = Vec::new();

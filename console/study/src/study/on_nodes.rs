@@ -156,7 +156,8 @@ fn combine<'a>(
     Ok(result.with_forward_test(room_outlook(context.dataset, test, room, &tested)))
 }
 
-/// Its risks are the nodes' mean, and its features are those of the first node that reads the clock, or else of the first.
+/// Its risks are the nodes' mean, and its features are those of the first node that reads the
+/// clock, or else of the first.
 fn room_outlook(
     dataset: &Dataset,
     test: &ForwardTest,

@@ -15,7 +15,8 @@ use crate::vote::{MAX_ROOM_CLASSES, Zone, matching_rows, room_class};
 pub(super) struct Room {
     /// In order, and together over all rows.
     layouts: Vec<Layout>,
-    /// For each node and each of the room's rows, the node's own row, or [`NO_ROW`](crate::replay::NO_ROW).
+    /// For each node and each of the room's rows, the node's own row, or
+    /// [`NO_ROW`](crate::replay::NO_ROW).
     node_rows: Vec<Vec<u32>>,
     /// If not, the room is one zone at a time, whose class is the room's.
     is_summed: bool,

@@ -21,7 +21,7 @@ pub struct Candidate {
     /// `None` where all labels came from clusters.
     #[serde(flatten)]
     pub score: Option<Score>,
-    /// In the place of that, for a number.
+    /// In the place of `score`, for a number.
     #[serde(flatten)]
     pub errors: Option<Errors>,
     #[serde(flatten)]

@@ -9,8 +9,8 @@ use super::{Change, Deployed, Models};
 use crate::predict::as_log;
 
 impl Deployed {
-    /// For each node by name, from the scaled readings that it learned. Against those that the lab has, the
-    /// new lamp would pass for drift every day. There are none without such a change.
+    /// For each node by name, from the scaled readings that it learned. Against those that the lab
+    /// has, the new lamp would pass for drift every day. There are none without such a change.
     pub fn baselines_after_gain(&self, recording: &Recording) -> Vec<(&str, Baseline)> {
         let Some(Change::Gain(since)) = self.change else {
             return Vec::new();

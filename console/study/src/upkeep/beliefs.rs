@@ -66,7 +66,8 @@ impl Deployed {
         self.beliefs_on(&self.inputs(recording, span), recording, span, options)
     }
 
-    /// The same on these [`inputs`](Self::inputs). A model that cannot be loaded gives no answers.
+    /// Like [`beliefs`](Self::beliefs), on these [`inputs`](Self::inputs). A model that cannot be
+    /// loaded gives no answers.
     pub(super) fn beliefs_on(
         &self,
         inputs: &[NodeLog],

@@ -10,7 +10,8 @@ use tacit_recording::{ANSWER_WEIGHT, LabelNumber, Origin, Recording, Timeline};
 use super::Deployed;
 use super::estimate::is_right;
 
-/// The errors within one stay go together, so a stretch of one label is cut into checks only this often.
+/// The errors within one stay go together, so a stretch of one label is cut into checks only this
+/// often.
 const LONGEST_CHECK: Length = Length::hours(2);
 
 /// One answer, or a stretch of one label.
@@ -82,7 +83,7 @@ impl Check {
         mean(self.given(beliefs).map(is_wrong).map(f64::from))
     }
 
-    /// The same, or the mean error of a number.
+    /// The [share that is wrong](Self::share_wrong), or the mean error of a number.
     pub fn error(&self, beliefs: &Timeline<Belief>) -> Option<f64> {
         if !self.is_number {
             return self.share_wrong(beliefs);

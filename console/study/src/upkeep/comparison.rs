@@ -52,8 +52,8 @@ pub enum Verdict {
 }
 
 impl Comparison {
-    /// On those of `checks` that both have an answer for. `None` if there is none. One side wins if it
-    /// leads by `clear` standard errors.
+    /// On those of `checks` that both have an answer for. `None` if there is none. One side wins if
+    /// it leads by `clear` standard errors.
     pub(super) fn of(
         checks: &[Check],
         running: &Timeline<Belief>,

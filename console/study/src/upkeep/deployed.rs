@@ -30,7 +30,8 @@ pub struct Deployed {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", tag = "kind", content = "since")]
 pub enum Change {
-    /// A sensor such as light reads more or less than it did, and its earlier readings are scaled to match.
+    /// A sensor such as light reads more or less than it did, and its earlier readings are scaled
+    /// to match.
     Gain(Timestamp),
     /// The later labels outweigh the earlier ones.
     Other(Timestamp),

@@ -1,7 +1,7 @@
-//! How unsure a zone's models are: whether other readings, or their successors, would answer otherwise.
+//! How unsure a zone's models are: whether other readings, or their successors, change the answer.
 //!
-//! Unlike a margin, that means the same for a tree, a vote, a fused model and a number. And an answer on
-//! which they differ from a successor is what decides between the two.
+//! Unlike a margin, that means the same for a tree, a vote, a fused model and a number. And an
+//! answer on which they differ from a successor is what decides between the two.
 
 use std::ops::Range;
 
@@ -18,7 +18,8 @@ use crate::Options;
 /// smaller class or a window left open.
 const GAINS: [f64; 6] = [0.4, 0.6, 0.8, 1.25, 1.7, 2.5];
 
-/// Any model is unsure of the minute of a change, and so is a person. So doubt is added up over these.
+/// Any model is unsure of the minute of a change, and so is a person. So doubt is added up over
+/// these.
 const AROUND: [Length; 5] = [
     Length::minutes(-20),
     Length::minutes(-10),

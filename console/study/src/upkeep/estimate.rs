@@ -28,8 +28,8 @@ pub struct Trial {
 pub struct Estimate {
     /// Among the answered.
     pub accuracy: f64,
-    /// People skip what is hard, which models find hard too. So this end takes every skipped question
-    /// for wrong, and the other for right.
+    /// People skip what is hard, which models find hard too. So this end takes every skipped
+    /// question for wrong, and the other for right.
     pub low: f64,
     pub high: f64,
     pub answered: usize,

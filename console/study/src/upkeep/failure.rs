@@ -1,7 +1,7 @@
 //! Whether the labels show that a zone's models have stopped working.
 //!
-//! A model in a hard room errs now and then in every class. One whose room has changed errs in one class
-//! nearly every time, as when a dimmer lamp leaves every busy hour looking empty.
+//! A model in a hard room errs now and then in every class. One whose room has changed errs in one
+//! class nearly every time, as when a dimmer lamp leaves every busy hour looking empty.
 
 use itertools::Itertools;
 use tacit_learn::Belief;
@@ -10,7 +10,7 @@ use tacit_recording::{LabelNumber, Timeline};
 
 use super::checks::Check;
 
-/// How often a class must be wrong. Half of the questions are hard, so a sound model errs often too.
+/// How often a class must be wrong. Half the questions are hard, so a sound model errs often too.
 #[derive(Clone, Copy)]
 pub(super) struct Alarm {
     /// The share of its checks that may be.
@@ -43,7 +43,8 @@ pub(super) fn start(checks: &[Check], beliefs: &Timeline<Belief>, alarm: Alarm) 
     starts.min()
 }
 
-/// Page's test: of the runs of checks that end with the newest, the one with the most errors in excess.
+/// Page's test: of the runs of checks that end with the newest, the one with the most errors in
+/// excess.
 fn start_in_class(checks: &[&Check], beliefs: &Timeline<Belief>, alarm: Alarm) -> Option<LabTime> {
     let mut excess = 0.0;
     let mut most = alarm.excess;

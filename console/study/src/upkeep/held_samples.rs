@@ -1,7 +1,7 @@
 //! The samples that a node under Shewhart did not send.
 //!
-//! It sends only those that moved, so a moment drawn from them would mostly be a busy one, and an answer
-//! about any other would label no row.
+//! It sends only those that moved, so a moment drawn from them would mostly be a busy one, and an
+//! answer about any other would label no row.
 
 use tacit_learn::Scheme;
 use tacit_recording::time::{DAY, LabTime, Length};
@@ -13,7 +13,8 @@ use super::Deployed;
 const LONGEST_HOLD: Length = DAY;
 
 impl Deployed {
-    /// Gives each of its nodes that runs Shewhart a row in every period up to `now`, as the sink held it.
+    /// Gives each of its nodes that runs Shewhart a row in every period up to `now`, as the sink
+    /// held it.
     pub fn fill_silences(&self, recording: &mut Recording, now: LabTime) {
         for (node, program) in self.programs() {
             let logs = recording.nodes.iter_mut();

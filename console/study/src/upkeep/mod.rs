@@ -1,8 +1,8 @@
 //! Keeping a zone's models right with a few answers a day.
 //!
-//! [`Round::draw`] chooses questions, and [`Estimate`] tells what the random ones say. [`retrain`] makes
-//! new models, and its [`Comparison`] decides whether they are better. The live console calls these on
-//! a lab, and [`simulate`] on a recording.
+//! [`Round::draw`] chooses questions, and [`Estimate`] tells what the random ones say. [`retrain`]
+//! makes new models, and its [`Comparison`] decides whether they are better. The live console calls
+//! these on a lab, and [`simulate`] on a recording.
 
 mod baselines;
 mod beliefs;

@@ -1,4 +1,5 @@
-//! Training a zone's models again, on the same nodes and channels. A quiet node has no history of others.
+//! Training a zone's models again, on the same nodes and channels. A quiet node has no history of
+//! others.
 
 use std::sync::Arc;
 
@@ -12,8 +13,8 @@ use super::{Change, Deployed, Models, OwnModel};
 use crate::Options;
 use crate::zone::fallbacks;
 
-/// Once the room has changed, the labels since have this share of the weight. The earlier ones still
-/// teach the nights, and any class that no answer has.
+/// Once the room has changed, the labels since have this share of the weight. The earlier ones
+/// still teach the nights, and any class that no answer has.
 const SHARE_SINCE_CHANGE: f64 = 0.75;
 
 /// Models that learned from a few days often go by levels, which drift.
@@ -34,8 +35,8 @@ pub(super) struct Lesson<'a> {
 }
 
 impl Deployed {
-    /// What its successors may be like: itself, and one that is made to last through the seasons. A few
-    /// answers could not choose among more.
+    /// What its successors may be like: itself, and one that is made to last through the seasons. A
+    /// few answers could not choose among more.
     pub(super) fn templates(&self) -> Vec<Self> {
         // It takes all labels as they are, which is the way back from a change that was none.
         let mut lasting = Self {
@@ -60,8 +61,8 @@ impl Deployed {
 }
 
 impl Lesson<'_> {
-    /// Models like those of `template`. `None` if they cannot be trained, or if they are for a change of
-    /// gain that the labels do not show.
+    /// Models like those of `template`. `None` if they cannot be trained, or if they are for a
+    /// change of gain that the labels do not show.
     pub fn teach(&self, template: &Deployed) -> Option<Deployed> {
         let logs = template.inputs(self.recording, &(LabTime::MIN..self.until));
         let models = match &template.models {
@@ -97,7 +98,8 @@ impl Lesson<'_> {
         let recipe = Recipe {
             max_bytes: self.options.program_bytes(&own.node),
             max_delay: self.options.max_delay,
-            // Untuned, a plane has the least squared error, and numbers are judged by the absolute one.
+            // Untuned, a plane has the least squared error, and numbers are judged by the absolute
+            // one.
             tune: dataset.target.holds_numbers(),
             features: own.features,
             ..Recipe::new(kind_called(&own.model.model), own.model.scheme)

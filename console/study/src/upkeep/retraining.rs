@@ -27,12 +27,13 @@ const FOLDS: usize = 4;
 /// The labels since a change are few, and each teaches much, so they are cut finer.
 const FOLDS_SINCE_CHANGE: usize = 8;
 
-/// A side must lead by this many standard errors. In the answers that only one side gets right, that is 1 to 0,
-/// 3 to 1 or 6 to 3. It can be so little since a model with more labels is the likelier to be better.
+/// A side must lead by this many standard errors. In the answers that only one side gets right,
+/// that is 1 to 0, 3 to 1 or 6 to 3. It can be so little since a model with more labels is the
+/// likelier to be better.
 const CLEAR_LEAD: f64 = 1.0;
 
-/// Checks that were picked for the running models' errors favour any rival. On those it takes a lead that
-/// luck gives one time in twenty: 3 to 0, or 6 to 1.
+/// Checks that were picked for the running models' errors favour any rival. On those it takes a
+/// lead that luck gives one time in twenty: 3 to 0, or 6 to 1.
 const CLEAR_LEAD_ON_ERRORS: f64 = 1.645;
 
 /// New models, and how their like did against the running ones.
@@ -51,8 +52,8 @@ struct Test<'a> {
     running: Timeline<Belief>,
 }
 
-/// The best of the running models' successors. If the running ones err in one class again and again, those
-/// include models for a room that has changed. `None` without new labels to test on.
+/// The best of the running models' successors. If the running ones err in one class again and
+/// again, those include models for a room that has changed. `None` without new labels to test on.
 pub fn retrain(running: &Deployed, recording: &Recording, options: &Options) -> Option<Challenge> {
     let test = Test::of(running, recording, options)?;
     let after_change = |alarm, change: fn(Timestamp) -> Change| {
@@ -80,14 +81,16 @@ pub fn retrain(running: &Deployed, recording: &Recording, options: &Options) -> 
         best_first
             .find_map(|(comparison, template)| test.challenge(template, comparison, recording))
     };
-    // A gain keeps all that the old labels teach. To outweigh them is the riskier, and takes more cause.
+    // A gain keeps all that the old labels teach. To outweigh them is the riskier, and takes more
+    // cause.
     after_change(SUSPECTED, Change::Gain)
         .or_else(|| after_change(EVIDENT, Change::Other))
         .or_else(usual)
 }
 
-/// Sets models like `new`, which may be of any kind and learn from `new_recording`, against the running
-/// ones. Where those follow a change, the labels since then count too: the new ones must cope with it.
+/// Sets models like `new`, which may be of any kind and learn from `new_recording`, against the
+/// running ones. Where those follow a change, the labels since then count too: the new ones must
+/// cope with it.
 pub fn compare(
     running: &Deployed,
     recording: &Recording,
@@ -142,8 +145,8 @@ impl<'a> Test<'a> {
         Some(Challenge { models, comparison })
     }
 
-    /// On all checks, or on those since the `errors` began. A fold with too little behind it to learn from
-    /// is left out.
+    /// On all checks, or on those since the `errors` began. A fold with too little behind it to
+    /// learn from is left out.
     fn compare(
         &self,
         template: &Deployed,

@@ -60,15 +60,15 @@ impl Round<'_> {
         self.time_of(&self.moments())
     }
 
-    /// Up to `count` over all zones: half at random and half where the models are unsure. They come in
-    /// order of time, so that nobody can tell which is which.
+    /// Up to `count` over all zones: half at random and half where the models are unsure. They come
+    /// in order of time, so that nobody can tell which is which.
     pub fn draw(&self, count: usize, random: &mut Rng) -> Vec<Pick> {
         let mut moments = self.moments();
         let mut picks = Vec::new();
         let mut taken = Vec::new();
 
-        // The random ones come first, so that nothing about the models sways them. Each has an equal part
-        // of the moments to itself.
+        // The random ones come first, so that nothing about the models sways them. Each has an
+        // equal part of the moments to itself.
         let parts = count.div_ceil(2).min(moments.len());
         for part in 0..parts {
             let own = &moments[part * moments.len() / parts..(part + 1) * moments.len() / parts];
@@ -106,7 +106,8 @@ impl Round<'_> {
         let mut moments = Vec::new();
         for (subject, own) in self.subjects.iter().enumerate() {
             let labels = own.deployed.labels(self.recording);
-            // A stand-in's labels are those of the simulated world, and spare its person no question.
+            // A stand-in's labels are those of the simulated world, and spare its person no
+            // question.
             let is_told = |time| {
                 let origin = labels
                     .and_then(|labels| labels.at(time))

@@ -1,7 +1,7 @@
 //! What a few answers a day would have done for a recording's room.
 //!
-//! Nodes run on the exact samples. The console sees only their history, and a simulated person answers
-//! every question truthfully. Each night it retrains, and uploads whatever is offered.
+//! Nodes run on the exact samples. The console sees only their history, and a simulated person
+//! answers every question truthfully. Each night it retrains, and uploads whatever is offered.
 
 use std::ops::Range;
 
@@ -230,7 +230,8 @@ impl Simulation<'_> {
     }
 }
 
-/// From `start` on, each quiet node's samples are those of its history, at its first model's tolerances.
+/// From `start` on, each quiet node's samples are those of its history, at its first model's
+/// tolerances.
 fn as_heard(recording: &Recording, first: &[Deployed], start: LabTime) -> Recording {
     let mut heard = recording.clone();
     let programs = first.iter().flat_map(Deployed::programs);

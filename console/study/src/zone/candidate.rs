@@ -42,7 +42,7 @@ pub struct ZoneCandidate {
     pub behaviour: Option<String>,
     #[serde(flatten)]
     pub score: Option<Score>,
-    /// In the place of that, for a number.
+    /// In the place of `score`, for a number.
     #[serde(flatten)]
     pub errors: Option<Errors>,
     /// Forward in time, if the days were too few for that to decide.

@@ -61,8 +61,8 @@ pub(super) fn choose(
     }
 }
 
-/// Those within `rows`, if they are all that came before some time, and have days enough. A number is
-/// tested forward however few they are.
+/// Those within `rows`, if they are all that came before some time, and have days enough. A number
+/// is tested forward however few they are.
 pub(super) fn forward_folds(dataset: &Dataset, rows: &[usize]) -> Option<ForwardFolds> {
     let end = rows.last()? + 1;
     let is_whole_past = dataset.target.labels[..end].iter().flatten().count() == rows.len();

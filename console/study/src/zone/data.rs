@@ -121,7 +121,8 @@ impl ZoneData {
         }
     }
 
-    /// Takes each fold's answers from the rows of one of its nodes to its own. They are `none` where that has no row.
+    /// Takes each fold's answers from the rows of one of its nodes to its own. They are `none`
+    /// where that has no row.
     pub fn on_its_rows<T: Copy>(&self, node: &Dataset, by_fold: &[Vec<T>], none: T) -> Vec<Vec<T>> {
         let node_rows = matching_rows(&self.dataset, node);
         let moved = |answers: &Vec<T>| {

@@ -15,7 +15,8 @@ use super::columns;
 use crate::recommend::is_any_good;
 use crate::sample_folds::SampleFolds;
 
-/// A node's leads over several classes move together, and their rounding must not pass for a signal.
+/// A node's leads over several classes move together, and their rounding must not pass for a
+/// signal.
 const TRAINER: Lda = Lda { shrinkage: 1e-3 };
 
 /// A larger zone has fallbacks only for the loss of one or two, and for one or two that are left.

@@ -32,7 +32,7 @@ pub(crate) struct Fusing<'a> {
 pub(crate) struct Tested {
     /// For each fold, what the sink believes on every row.
     pub labels: Vec<Vec<Label>>,
-    /// In the place of those, for a number.
+    /// In the place of `labels`, for a number.
     pub numbers: Vec<Vec<f64>>,
     /// For each of the zone's nodes, whether it sends on each row, under the model in force.
     sends: Vec<Vec<bool>>,

@@ -1,4 +1,4 @@
-//! A zone that holds a number: its best node alone or a fused model, unless a baseline does as well.
+//! A zone of numbers: its best node alone or a fused model, unless a baseline does as well.
 
 use tacit_learn::folds::ForwardFolds;
 

@@ -29,7 +29,7 @@ pub(crate) struct Fold<'a> {
 pub(super) struct Scored {
     /// In the test that decides.
     pub score: Option<Score>,
-    /// In the place of that, for a number.
+    /// In the place of `score`, for a number.
     pub errors: Option<Errors>,
     /// Where that does not go forward, and some rows allow one that does.
     pub macro_f1_later_rows: Option<f64>,
@@ -96,8 +96,8 @@ impl Fold<'_> {
 
 impl ZoneData {
     /// The one that decides. With few days, a forward fold learns from a few hours, in which it has
-    /// not seen most of the ways that the zone's nodes combine. It then ranks models by luck. A number
-    /// has no other test.
+    /// not seen most of the ways that the zone's nodes combine. It then ranks models by luck. A
+    /// number has no other test.
     pub fn test(&self) -> Test<'_> {
         match &self.forward {
             Some(test) if self.decides_forward() => Test::Forward(&test.folds),

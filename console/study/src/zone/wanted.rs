@@ -69,7 +69,8 @@ impl Wanted {
         options.schemes.contains(&Scheme::Fused) || node_count > 1 && options.schemes.is_empty()
     }
 
-    /// Where only `fused` is asked for, a model that cannot be fused stays in, to be refused by name.
+    /// Where only `fused` is asked for, a model that cannot be fused stays in, to be refused by
+    /// name.
     pub fn fused_kinds(target: &Target, options: &Options) -> Vec<Kind> {
         if target.holds_numbers() {
             let kinds = Kind::FOR_NUMBERS.into_iter();

@@ -134,7 +134,7 @@ fn cost_cells(result: &SchemeResult) -> Vec<String> {
     ]
 }
 
-/// The results at `indexes` in the reproduction of the paper, with the packets that they sent there.
+/// The results at `indexes` in the reproduction of the paper, with the packets sent there.
 pub fn paper_grid(study: &Study, indexes: &[usize]) -> Grid {
     let mut grid = Grid::new(&["result"], &PAPER_HEADINGS);
     let results = indexes.iter().map(|&index| &study.results[index]);

@@ -47,7 +47,8 @@ pub fn candidate_grid(node: &NodeTraining, chosen: Option<usize>) -> Grid {
     grid
 }
 
-/// The ways to decide a zone, under what they read, and then the baselines. `>` marks the one at `chosen`.
+/// The ways to decide a zone, under what they read, and then the baselines. `>` marks the one at
+/// `chosen`.
 pub fn zone_grid(zone: &ZoneTraining, chosen: Option<usize>) -> Grid {
     let inputs_line =
         |way: &ZoneCandidate| format!("From {}, shown {}:", way.reads(), way.features);

@@ -1,4 +1,4 @@
-//! Fitting the sink's models once in each fold, on complete data, and testing them in every experiment.
+//! Fitting the sink's models once a fold, on complete data, and testing them in every experiment.
 
 use std::time::Instant;
 
@@ -14,7 +14,7 @@ use crate::sink_traffic::SinkExperiment;
 use crate::study::context::StudyContext;
 use crate::study::packed_labels::PackedLabels;
 
-/// Neighbouring rows say much the same, so of more than this a model learns from every second, or fewer.
+/// Neighbouring rows say much the same, so a model learns from at most this many, evenly spread.
 const MAX_TRAINING_ROWS: usize = 24_000;
 
 /// An RBF SVM keeps a share of its training rows, and holds each against every row that it is asked

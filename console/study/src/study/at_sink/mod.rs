@@ -16,7 +16,7 @@ use crate::sink_traffic::{ExperimentPlan, SinkExperiment};
 use crate::thresholds::ColumnThresholds;
 use crate::{Error, Options, parallel, text};
 
-/// The paper's seven, `boost`, and logistic regression if it is asked for. None if no scheme needs them.
+/// The paper's seven, `boost`, and `logistic` if it is asked for. None if no scheme needs them.
 pub(super) fn models(options: &Options) -> Vec<Kind> {
     if !options.allows_sink_scheme() {
         return Vec::new();
