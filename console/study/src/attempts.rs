@@ -35,7 +35,7 @@ pub(crate) fn attempt_each<Job: Sync, T: Send>(
     })
 }
 
-/// The same, with the failures put into words.
+/// Like [`attempt_each`], with the failures put into words.
 pub(crate) fn attempt_all<Job: Display + Sync, T: Send>(
     jobs: &[Job],
     value_count: usize,
@@ -75,5 +75,14 @@ fn add_failure(failures: &mut Vec<Failure>, job: String, cause: TrainError) {
 impl Failure {
     fn note(&self) -> String {
         format!("No result for {}: {}.", text::list(&self.jobs), self.cause)
+    }
+}
+
+/// Adds each of `more` that `notes` does not have yet.
+pub(crate) fn add_new_notes(notes: &mut Vec<String>, more: Vec<String>) {
+    for note in more {
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
     }
 }

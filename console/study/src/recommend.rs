@@ -29,8 +29,8 @@ const DOUBT_OF_FEWER_CHANNELS: f64 = 0.3;
 const BEYOND_DOUBT: f64 = 0.98;
 
 /// A few days rank models mostly by luck, and the paper's folds reward one that learns how a sensor
-/// drifted. A fused LDA on few kinds of sensor has the least to overfit, so any other way must remove
-/// this share of its error. So must another kind of sensor.
+/// drifted. A fused LDA on few kinds of sensor has the least to overfit, so any other way must
+/// remove this share of its error. So must another kind of sensor.
 pub(crate) const WORTH_WITH_FEW_DAYS: f64 = 1.0 / 3.0;
 
 /// A model is any good if it gets this share of the way from guessing to a perfect macro F1.
@@ -69,9 +69,8 @@ impl Contender<'_> {
 
     fn reads_clock(&self) -> bool {
         self.score
-            .outlook
-            .as_ref()
-            .is_some_and(|outlook| outlook.features.reads_clock())
+            .features()
+            .is_some_and(|features| features.reads_clock())
     }
 
     fn risks(&self) -> Risks {
@@ -83,7 +82,7 @@ impl Contender<'_> {
     }
 
     fn off_routine_accuracy(&self) -> Option<f64> {
-        Some(self.score.outlook.as_ref()?.off_routine?.accuracy)
+        Some(self.score.off_routine()?.accuracy)
     }
 
     fn battery_days(&self) -> f64 {
@@ -111,8 +110,8 @@ fn doubt_of(kind: Kind) -> f64 {
     }
 }
 
-/// Adds to the handicaps of the ways to decide a zone. They differ a hundredfold in their packets, so
-/// those count against the F1.
+/// Adds to the handicaps of the ways to decide a zone. They differ a hundredfold in their packets,
+/// so those count against the F1.
 pub(crate) fn weigh_ways(contenders: &mut [Contender], has_days: bool) {
     let is_plain = |way: &Contender| way.scheme == Scheme::Fused && way.kind == Kind::Lda;
     let plain_f1 = contenders
@@ -178,7 +177,7 @@ pub(crate) fn is_any_good(f1: f64, class_count: usize) -> bool {
     f1 >= guessing + LEAST_SKILL * (1.0 - guessing)
 }
 
-/// Keeps those whose batteries last about the longest, and of those the ones that send about the least.
+/// Keeps those that last about the longest, and of those the ones that send about the least.
 pub(crate) fn keep_cheapest<'a>(remaining: &mut Vec<usize>, cost: impl Fn(usize) -> &'a Cost) {
     let battery_days = |&index: &usize| cost(index).battery_days;
     let longest_life = remaining.iter().map(battery_days).fold(0.0, f64::max);
@@ -189,37 +188,20 @@ pub(crate) fn keep_cheapest<'a>(remaining: &mut Vec<usize>, cost: impl Fn(usize)
     remaining.retain(|index| packets(index) <= fewest_packets * SAME_TRAFFIC);
 }
 
+/// Narrows the contenders down, one rule at a time. `None` if there are none.
 pub(crate) fn winner_index(contenders: &[Contender], tolerance: f64) -> Option<usize> {
     let f1 = |&index: &usize| contenders[index].lasting_f1();
 
     let mut remaining: Vec<usize> = (0..contenders.len()).collect();
-    let risks = |&index: &usize| contenders[index].risks();
-    let filled = remaining.iter().map(|index| risks(index).filled_on_holiday);
-    let least_filled = filled.reduce(f64::min)?;
-    let is_safe = |index: &usize| {
-        !contenders[*index].reads_clock() || risks(index).allow_the_clock(least_filled)
-    };
-    if remaining.iter().any(is_safe) {
-        remaining.retain(is_safe);
-    }
+    drop_holiday_fillers(&mut remaining, contenders);
 
     let best_f1 = remaining.iter().map(f1).reduce(f64::max)?;
     remaining.retain(|index| f1(index) >= best_f1 - tolerance);
 
-    let off_routine = |&index: &usize| contenders[index].off_routine_accuracy();
-    if let Some(best) = remaining.iter().filter_map(off_routine).reduce(f64::max) {
-        let keeps_up = |index: &usize| off_routine(index) >= Some(best - OFF_ROUTINE_TOLERANCE);
-        remaining.retain(|index| !contenders[*index].reads_clock() || keeps_up(index));
-    }
-
+    drop_routine_followers(&mut remaining, contenders);
     keep_cheapest(&mut remaining, |index| contenders[index].cost);
 
-    let rivals = remaining.clone();
-    remaining.retain(|&index| {
-        !rivals
-            .iter()
-            .any(|&rival| contenders[rival].beats(&contenders[index]))
-    });
+    drop_beaten(&mut remaining, contenders);
 
     let highest_f1 = remaining.iter().map(f1).reduce(f64::max)?;
     remaining.retain(|index| f1(index) >= highest_f1 - SAME_F1);
@@ -227,6 +209,35 @@ pub(crate) fn winner_index(contenders: &[Contender], tolerance: f64) -> Option<u
     remaining
         .into_iter()
         .min_by_key(|&index| contenders[index].tested_bytes)
+}
+
+/// Drops those whose clock would fill a holiday, unless that leaves none.
+fn drop_holiday_fillers(remaining: &mut Vec<usize>, contenders: &[Contender]) {
+    let filled = |&index: &usize| contenders[index].risks().filled_on_holiday;
+    let Some(least_filled) = remaining.iter().map(filled).reduce(f64::min) else {
+        return;
+    };
+    let is_safe = |&index: &usize| {
+        let contender = &contenders[index];
+        !contender.reads_clock() || contender.risks().allow_the_clock(least_filled)
+    };
+    if remaining.iter().any(is_safe) {
+        remaining.retain(is_safe);
+    }
+}
+
+/// Drops those that read the clock and fall behind on the days that break the routine.
+fn drop_routine_followers(remaining: &mut Vec<usize>, contenders: &[Contender]) {
+    let accuracy = |&index: &usize| contenders[index].off_routine_accuracy();
+    if let Some(best) = remaining.iter().filter_map(accuracy).reduce(f64::max) {
+        let keeps_up = |index: &usize| accuracy(index) >= Some(best - OFF_ROUTINE_TOLERANCE);
+        remaining.retain(|index| !contenders[*index].reads_clock() || keeps_up(index));
+    }
+}
+
+fn drop_beaten(remaining: &mut Vec<usize>, contenders: &[Contender]) {
+    let rivals = Vec::from_iter(remaining.iter().map(|&index| &contenders[index]));
+    remaining.retain(|&index| !rivals.iter().any(|rival| rival.beats(&contenders[index])));
 }
 
 impl Recommendation<'_> {

@@ -2,12 +2,12 @@
 
 use tacit_learn::features::Features;
 use tacit_learn::score::Risks;
-use tacit_learn::{Kind, Recipe, Scheme, max_lag};
+use tacit_learn::{Kind, Recipe, Scheme};
 use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 
 use super::judge::best_features;
-use super::sample::Sample;
+use super::risk_test::RiskTest;
 use crate::Options;
 use crate::channels::{MAX_COLUMNS, narrowed};
 use crate::node_choice::Purpose;
@@ -16,12 +16,12 @@ use crate::quick_test::QuickTest;
 /// What a model is shown.
 pub(crate) struct Inputs {
     pub features: Features,
-    /// Of some rows, if they have several classes.
-    sample: Option<Sample>,
+    /// `None` if its rows would have only one class.
+    risk_test: Option<RiskTest>,
 }
 
 impl Inputs {
-    /// Those that `options` name, or else those that are likely to do best on the days after `dataset`.
+    /// Those that `options` name, or else those likely to do best on the days after `dataset`.
     pub fn choose(dataset: &Dataset, options: &Options) -> Self {
         Self::choose_within(dataset, usize::MAX, options)
     }
@@ -41,18 +41,18 @@ impl Inputs {
 
     fn of(features: Features, dataset: &Dataset, max_rows: usize, options: &Options) -> Self {
         let dataset = &narrowed(dataset, MAX_COLUMNS);
-        let max_lag = max_lag(options.max_delay, dataset.period);
+        let max_lag = options.max_lag(dataset.period);
         let test = QuickTest::within(dataset, max_rows, features, max_lag);
         Self {
             features,
-            sample: test.map(|test| Sample::of(&test, dataset)),
+            risk_test: test.map(|test| RiskTest::of(&test, dataset)),
         }
     }
 
     pub fn risks(&self, kind: Kind) -> Risks {
-        self.sample
+        self.risk_test
             .as_ref()
-            .map(|sample| sample.risks(kind))
+            .map(|risk_test| risk_test.risks(kind))
             .unwrap_or_default()
     }
 }

@@ -1,21 +1,22 @@
 //! Which features are likely to last: first those of the sensors, and then those of the clock.
 
 use itertools::Itertools;
+use tacit_learn::Kind;
 use tacit_learn::features::{Clock, Features, Senses};
 use tacit_learn::score::Risks;
-use tacit_learn::{Kind, max_lag};
 use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 
 use super::ForwardTest;
-use super::sample::Sample;
+use super::risk_test::RiskTest;
 use crate::Options;
 use crate::quick_test::QuickTest;
 
 /// A set of features is as good as these are with it, on average.
 const JUDGES: [Kind; 3] = [Kind::Lda, Kind::Svm, Kind::Boost];
 
-/// A few weeks show little of a season, so levels that may drift must remove this share of the error.
+/// A few weeks show little of a season, so levels that may drift must remove this share of the
+/// error.
 const COST_OF_LEVELS: f64 = 1.0 / 3.0;
 
 /// More features must gain this much, or the gain may be luck.
@@ -35,11 +36,11 @@ pub(super) fn best_features(
         return Judge::of(dataset, max_rows, options)?.best_features();
     }
     // What tells the higher numbers from the lower, in any season and on holidays, mostly tells the
-    // number too. But trends may tell those halves perfectly where only a level says how high it is.
+    // number too. But trends may tell the halves perfectly where only a level gives the number.
     let halves = dataset.clone().without_numbers();
     let of_halves = best_features(&halves, max_rows, options)?;
     let columns = Vec::from_iter(0..dataset.columns.len());
-    let max_lag = max_lag(options.max_delay, dataset.period);
+    let max_lag = options.max_lag(dataset.period);
     let error = |senses: Senses| {
         let features = Features {
             senses,
@@ -84,7 +85,7 @@ impl<'a> Judge<'a> {
             forward: ForwardTest::of(dataset).filter(|test| test.folds.tests_whole_days())?,
             columns: (0..dataset.columns.len()).collect(),
             max_rows,
-            max_lag: max_lag(options.max_delay, dataset.period),
+            max_lag: options.max_lag(dataset.period),
         })
     }
 
@@ -132,11 +133,12 @@ impl<'a> Judge<'a> {
             .max_by(|a, b| worth(a).total_cmp(&worth(b)))
     }
 
-    /// Its merit is the judges' mean F1, with the days that break the routine counted twice, after wear.
+    /// Its merit is the judges' mean F1, with the days that break the routine counted twice, after
+    /// wear.
     fn try_features(&self, features: Features) -> Option<Trial> {
         let test = QuickTest::within(self.dataset, self.max_rows, features, self.max_lag)?;
-        let sample = Sample::of(&test, self.dataset);
-        let risks = JUDGES.map(|kind| sample.risks(kind));
+        let risk_test = RiskTest::of(&test, self.dataset);
+        let risks = JUDGES.map(|kind| risk_test.risks(kind));
         let mut f1 = 0.0;
         for kind in JUDGES {
             let score = test.forward_score(kind, &self.columns)?;

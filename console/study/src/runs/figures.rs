@@ -20,7 +20,7 @@ pub struct Figures {
     pub inputs: Option<String>,
     pub macro_f1: Option<f64>,
     pub accuracy: Option<f64>,
-    /// In the place of those two, for a number.
+    /// In the place of `macro_f1` and `accuracy`, for a number.
     pub mae: Option<f64>,
     /// From the worst starting point of a forward test to the best.
     pub f1_over_starts: Option<Interval>,
@@ -59,10 +59,9 @@ impl Figures {
     }
 
     pub(crate) fn of_node(node: &NodeResult) -> Self {
-        let cost = node.forward_cost.as_ref().unwrap_or(&node.cost);
         Self {
             name: node.name.clone(),
-            ..Self::of_model(node.score.as_ref(), None, cost)
+            ..Self::of_model(node.score.as_ref(), None, node.deciding_cost())
         }
     }
 

@@ -8,7 +8,7 @@ use tacit_learn::folds::Folds;
 use tacit_learn::score::{ForwardScore, Risks};
 use tacit_learn::{Kind, Scheme};
 use tacit_protocol::Label;
-use tacit_recording::{DatasetError, Placement, Recording, class_count};
+use tacit_recording::{DatasetError, Placement, Recording};
 
 use super::context::StudyContext;
 use super::result::{NodeResult, SchemeResult};
@@ -53,10 +53,9 @@ impl Zones {
         for logs in by_zone {
             match ZoneData::new(recording, &logs) {
                 Ok(zone) => zones.learning.extend(zone),
-                Err(DatasetError::OneClass { class, .. }) => zones.constant.push(ConstantNode {
-                    placement: logs[0].placement(),
-                    count: class_count(&class).unwrap_or(0),
-                }),
+                Err(DatasetError::OneClass { class, .. }) => {
+                    zones.constant.push(ConstantNode::new(logs[0], &class))
+                }
                 Err(_) => {}
             }
         }
@@ -86,17 +85,11 @@ impl Zones {
         if self.kinds.is_empty() {
             return Ok(Vec::new());
         }
-        let inputs: Vec<_> = self
-            .learning
-            .iter()
-            .map(|zone| {
-                inputs_for_fewest_kinds(
-                    zone,
-                    &Inputs::choose(&zone.dataset, context.options),
-                    context.options,
-                )
-            })
-            .collect();
+        let inputs_of = |zone: &ZoneData| {
+            let on_all = Inputs::choose(&zone.dataset, context.options);
+            inputs_for_fewest_kinds(zone, &on_all, context.options)
+        };
+        let inputs = Vec::from_iter(self.learning.iter().map(inputs_of));
         let mut by_zone = Vec::new();
         for (zone, inputs) in self.learning.iter().zip(&inputs) {
             by_zone.push(self.test_zone(context, zone, inputs)?);
@@ -104,24 +97,19 @@ impl Zones {
         }
 
         let room = self.room(context, classes);
-        let jobs: Vec<_> = self
-            .kinds
-            .iter()
-            .enumerate()
-            .map(|(place, &kind)| Job { place, kind })
-            .collect();
+        let kinds = self.kinds.iter().enumerate();
+        let jobs = Vec::from_iter(kinds.map(|(place, &kind)| Job { place, kind }));
         let attempts = attempt_all(&jobs, 0, |&Job { place, kind }| {
+            let risks = Vec::from_iter(inputs.iter().map(|inputs| inputs.risks(kind)));
             let zones = by_zone.iter().map(|kinds| kinds[place].clone());
-            let risks = Risks::mean(&Vec::from_iter(
-                inputs.iter().map(|inputs| inputs.risks(kind)),
-            ));
+            let zones = zones.collect::<Result<Vec<_>, _>>()?;
             result(
                 context,
                 &room,
                 kind,
-                &zones.collect::<Result<Vec<_>, _>>()?,
+                &zones,
                 &inputs[0],
-                risks,
+                Risks::mean(&risks),
             )
         })?;
         notes.extend(attempts.notes);
@@ -190,21 +178,10 @@ impl Zones {
             let on_days = on_days.as_ref().map(own).transpose()?;
             let on_later = on_later.as_ref().map(own).transpose()?;
 
-            let mut later_costs = on_later
-                .iter()
-                .flat_map(|tested| tested.costs(zone, &model, options));
-            let node = |(name, cost)| NodeResult {
-                name,
-                score: None,
-                cost,
-                forward_cost: later_costs.next().map(|(_, cost)| cost),
-            };
+            let costs = |tested: &Tested| tested.costs(zone, &model, options);
+            let nodes = node_results(costs(&on_paper), on_later.as_ref().map(costs));
             Ok(TestedZone {
-                nodes: on_paper
-                    .costs(zone, &model, options)
-                    .into_iter()
-                    .map(node)
-                    .collect(),
+                nodes,
                 reproduction: Predictions {
                     paper: on_paper.in_force(zone, paper),
                     by_day: on_days
@@ -217,6 +194,21 @@ impl Zones {
         };
         Ok((0..self.kinds.len()).map(of_kind).collect())
     }
+}
+
+/// From each node's name and cost on the paper's folds, and in the forward test if there was one.
+fn node_results(
+    on_paper: Vec<(String, Cost)>,
+    forward: Option<Vec<(String, Cost)>>,
+) -> Vec<NodeResult> {
+    let mut forward_costs = forward.into_iter().flatten().map(|(_, cost)| cost);
+    let node = |(name, cost)| NodeResult {
+        name,
+        score: None,
+        cost,
+        forward_cost: forward_costs.next(),
+    };
+    on_paper.into_iter().map(node).collect()
 }
 
 struct Job {
@@ -260,12 +252,5 @@ fn result(
     };
     let labels: Vec<_> = (0..test.folds.count()).map(of_fold).collect();
     let score = ForwardScore::of_labels(context.dataset, &test.folds, &labels);
-    let costs = result
-        .nodes
-        .iter()
-        .filter_map(|node| node.forward_cost.clone());
-    Ok(SchemeResult {
-        forward_cost: costs.reduce(Cost::combine),
-        ..result.with_outlook(test.outlook(&score, inputs.features, risks))
-    })
+    Ok(result.with_forward_test(test.outlook(&score, inputs.features, risks)))
 }

@@ -93,13 +93,7 @@ pub fn study(
     let mut notes = alignment.notes();
 
     let thresholds = threshold_sets(&dataset, &options.thresholds, &options.features)?;
-    let purpose = Purpose::Study {
-        node_count: logs.len(),
-    };
-    let node_choices = NodeChoice::all(purpose, options).map_err(|error| match error {
-        TrainError::ReadingsOnly => error.into(),
-        _ => Error::NotOnNode,
-    })?;
+    let node_choices = node_choices(logs.len(), options)?;
     let sink_models = at_sink::models(options);
     let learners = if node_choices.is_empty() {
         Learners::default()
@@ -130,10 +124,7 @@ pub fn study(
     })?;
     notes.extend(giveaway_notes(&dataset, recording));
 
-    let baselines = forward
-        .iter()
-        .flat_map(ForwardTest::baselines)
-        .collect::<Vec<_>>();
+    let baselines = Vec::from_iter(forward.iter().flat_map(ForwardTest::baselines));
     let Some(conclusion) = Conclusion::draw(&mut results, &baselines, &context) else {
         return Err(Error::NothingToCompare { notes });
     };
@@ -161,9 +152,17 @@ pub fn study(
     })
 }
 
+fn node_choices(node_count: usize, options: &Options) -> Result<Vec<NodeChoice>, Error> {
+    NodeChoice::all(Purpose::Study { node_count }, options).map_err(|error| match error {
+        TrainError::ReadingsOnly => error.into(),
+        _ => Error::NotOnNode,
+    })
+}
+
 impl Study {
     /// Each node's name and program for the result at `index`, trained on all rows. It must be one
-    /// that runs on the nodes. A model that spans a zone is [trained](crate::train()) for each zone.
+    /// that runs on the nodes. A model that spans a zone is [trained](crate::train()) for each
+    /// zone.
     pub fn saved_models(&self, index: usize) -> Result<Vec<(String, SavedModel)>, Error> {
         let recipes = &self.results[index].recipes;
         let mut models = Vec::new();

@@ -66,7 +66,8 @@ impl Deployed {
         self.beliefs_on(&self.inputs(recording, span), recording, span, options)
     }
 
-    /// The same on these [`inputs`](Self::inputs). A model that cannot be loaded gives no answers.
+    /// Like [`beliefs`](Self::beliefs), on these [`inputs`](Self::inputs). A model that cannot be
+    /// loaded gives no answers.
     pub(super) fn beliefs_on(
         &self,
         inputs: &[NodeLog],
@@ -93,7 +94,7 @@ impl Deployed {
         match &self.models {
             Models::Spanning(model, _) => {
                 let pacing = Vec::from_iter(inputs.iter().map(pacing));
-                let heartbeat = Length::seconds(options.heartbeat_s.into());
+                let heartbeat = options.heartbeat();
                 let replay = ZoneReplay::new(Arc::clone(model), &pacing, heartbeat, time_zone);
                 let beliefs = replay.map(|mut replay| {
                     replay.extend(inputs);

@@ -1,20 +1,20 @@
-//! Training a zone's models again, on the same nodes and channels. A quiet node has no history of others.
+//! Training a zone's models again, on the same nodes and channels. A quiet node has no history of
+//! others.
 
 use std::sync::Arc;
 
 use tacit_learn::features::{Clock, Features, Senses, match_gains};
 use tacit_learn::fusion::{FusedRecipe, FusedTrainer, SinkFit, ZoneModel};
-use tacit_learn::{Kind, Recipe, Scheme, max_lag};
-use tacit_protocol::BoardSpec;
-use tacit_recording::time::{LabTime, Length};
+use tacit_learn::{Kind, Recipe, Scheme};
+use tacit_recording::time::LabTime;
 use tacit_recording::{Dataset, Recording};
 
 use super::{Change, Deployed, Models, OwnModel};
 use crate::Options;
 use crate::zone::fallbacks;
 
-/// Once the room has changed, the labels since have this share of the weight. The earlier ones still
-/// teach the nights, and any class that no answer has.
+/// Once the room has changed, the labels since have this share of the weight. The earlier ones
+/// still teach the nights, and any class that no answer has.
 const SHARE_SINCE_CHANGE: f64 = 0.75;
 
 /// Models that learned from a few days often go by levels, which drift.
@@ -35,8 +35,8 @@ pub(super) struct Lesson<'a> {
 }
 
 impl Deployed {
-    /// What its successors may be like: itself, and one that is made to last through the seasons. A few
-    /// answers could not choose among more.
+    /// What its successors may be like: itself, and one that is made to last through the seasons. A
+    /// few answers could not choose among more.
     pub(super) fn templates(&self) -> Vec<Self> {
         // It takes all labels as they are, which is the way back from a change that was none.
         let mut lasting = Self {
@@ -61,8 +61,8 @@ impl Deployed {
 }
 
 impl Lesson<'_> {
-    /// Models like those of `template`. `None` if they cannot be trained, or if they are for a change of
-    /// gain that the labels do not show.
+    /// Models like those of `template`. `None` if they cannot be trained, or if they are for a
+    /// change of gain that the labels do not show.
     pub fn teach(&self, template: &Deployed) -> Option<Deployed> {
         let logs = template.inputs(self.recording, &(LabTime::MIN..self.until));
         let models = match &template.models {
@@ -96,9 +96,10 @@ impl Lesson<'_> {
 
     fn teach_node(&self, own: &OwnModel, dataset: &Dataset) -> Option<OwnModel> {
         let recipe = Recipe {
-            max_bytes: self.max_bytes(&own.node),
+            max_bytes: self.options.program_bytes(&own.node),
             max_delay: self.options.max_delay,
-            // Untuned, a plane has the least squared error, and numbers are judged by the absolute one.
+            // Untuned, a plane has the least squared error, and numbers are judged by the absolute
+            // one.
             tune: dataset.target.holds_numbers(),
             features: own.features,
             ..Recipe::new(kind_called(&own.model.model), own.model.scheme)
@@ -115,49 +116,57 @@ impl Lesson<'_> {
         features: Features,
         dataset: &Dataset,
     ) -> Option<ZoneModel> {
-        let rows = dataset.target.labelled_rows();
-        let kind = kind_called(&old.model);
-        // What the old model scored stands for the new one, beside its fallbacks.
-        let whole = &old.deciders[0];
-        let figure = whole.macro_f1.or(whole.mae).unwrap_or_default();
-
-        let mut model;
-        if old.scheme == Scheme::Fused {
-            let recipe = FusedRecipe {
-                features,
-                max_delay: self.options.max_delay,
-                heartbeat: Length::seconds(self.options.heartbeat_s.into()),
-                max_bytes: &|node| self.max_bytes(node),
-                node_count: old.programs().count(),
-            };
-            model = FusedTrainer::new(dataset, &rows, recipe).train(kind).ok()?;
-            if self.with_fallbacks {
-                fallbacks::add_to_fused(&mut model, dataset, figure);
-            }
-        } else {
-            // Its nodes keep their programs, so it must take all that they send.
-            let inputs = old.members.iter().flat_map(|own| &own.program.inputs);
-            if dataset.columns.len() != inputs.count() {
-                return None;
-            }
-            let members = old.members.iter();
-            let programs =
-                Vec::from_iter(members.map(|own| (own.node.clone(), own.program.clone())));
-            let max_lag = max_lag(self.options.max_delay, dataset.period);
-            let fit = SinkFit::new(dataset, &rows, features, max_lag);
-            model = fit.zone_model(kind, dataset, &programs);
-            if self.with_fallbacks {
-                fallbacks::add_to_sink(&mut model, &fit, dataset, figure);
-            }
-        }
+        let mut model = match old.scheme {
+            Scheme::Fused => self.teach_fused(old, features, dataset)?,
+            _ => self.teach_sink(old, features, dataset)?,
+        };
         let nodes = old.programs().map(|(node, _)| node.to_owned());
         model.idle = nodes.filter(|node| model.member(node).is_none()).collect();
         Some(model)
     }
 
-    fn max_bytes(&self, node: &str) -> usize {
-        let known = self.options.max_bytes.get(node).copied();
-        known.unwrap_or(BoardSpec::ATMEGA328P.program_bytes)
+    fn teach_fused(
+        &self,
+        old: &ZoneModel,
+        features: Features,
+        dataset: &Dataset,
+    ) -> Option<ZoneModel> {
+        let recipe = FusedRecipe {
+            features,
+            max_delay: self.options.max_delay,
+            heartbeat: self.options.heartbeat(),
+            max_bytes: &|node| self.options.program_bytes(node),
+            node_count: old.programs().count(),
+        };
+        let rows = dataset.target.labelled_rows();
+        let kind = kind_called(&old.model);
+        let mut model = FusedTrainer::new(dataset, &rows, recipe).train(kind).ok()?;
+        if self.with_fallbacks {
+            fallbacks::add_to_fused(&mut model, dataset, figure_of(old));
+        }
+        Some(model)
+    }
+
+    fn teach_sink(
+        &self,
+        old: &ZoneModel,
+        features: Features,
+        dataset: &Dataset,
+    ) -> Option<ZoneModel> {
+        // Its nodes keep their programs, so it must take all that they send.
+        let inputs = old.members.iter().flat_map(|own| &own.program.inputs);
+        if dataset.columns.len() != inputs.count() {
+            return None;
+        }
+        let members = old.members.iter();
+        let programs = Vec::from_iter(members.map(|own| (own.node.clone(), own.program.clone())));
+        let max_lag = self.options.max_lag(dataset.period);
+        let fit = SinkFit::new(dataset, &dataset.target.labelled_rows(), features, max_lag);
+        let mut model = fit.zone_model(kind_called(&old.model), dataset, &programs);
+        if self.with_fallbacks {
+            fallbacks::add_to_sink(&mut model, &fit, dataset, figure_of(old));
+        }
+        Some(model)
     }
 }
 
@@ -174,6 +183,12 @@ fn follow(change: Option<Change>, datasets: &mut [Dataset]) -> Option<()> {
         }
     }
     is_shown.then_some(())
+}
+
+/// The F1 or the error of `old`. It stands for that of its successor, beside the new fallbacks.
+fn figure_of(old: &ZoneModel) -> f64 {
+    let whole = &old.deciders[0];
+    whole.macro_f1.or(whole.mae).unwrap_or_default()
 }
 
 fn kind_called(name: &str) -> Kind {

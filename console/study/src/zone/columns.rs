@@ -5,9 +5,9 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use tacit_learn::Kind;
 use tacit_learn::features::{Features, Senses};
 use tacit_learn::folds::ForwardFolds;
-use tacit_learn::{Kind, max_lag};
 use tacit_protocol::MAX_CHANNELS;
 use tacit_recording::Dataset;
 use tacit_recording::text::same_name;
@@ -38,7 +38,7 @@ pub(super) fn choose(
     let all = Vec::from_iter(0..dataset.columns.len());
     let forward = forward_folds(dataset, rows);
     let has_days = forward.as_ref().is_some_and(ForwardFolds::tests_whole_days);
-    let max_lag = max_lag(options.max_delay, dataset.period);
+    let max_lag = options.max_lag(dataset.period);
     let test = QuickTest::among(dataset, rows, forward, Features::of(senses), max_lag);
     let Some(test) = test.filter(|_| !options.keep_channels) else {
         return all;
@@ -61,8 +61,8 @@ pub(super) fn choose(
     }
 }
 
-/// Those within `rows`, if they are all that came before some time, and have days enough. A number is
-/// tested forward however few they are.
+/// Those within `rows`, if they are all that came before some time, and have days enough. A number
+/// is tested forward however few they are.
 pub(super) fn forward_folds(dataset: &Dataset, rows: &[usize]) -> Option<ForwardFolds> {
     let end = rows.last()? + 1;
     let is_whole_past = dataset.target.labels[..end].iter().flatten().count() == rows.len();
@@ -135,14 +135,14 @@ impl<'a> Search<'a> {
             columns.positions(|column| kinds.iter().any(|kind| same_name(kind, &column.name)));
         let columns = self.separating(&offered.collect_vec());
         let skill = |kind| self.test.skill(kind, &columns).unwrap_or(0.0).max(0.0);
-        let scores = match self.test.table.scale {
+        let [of_line, of_boxes] = match self.test.table.scale {
             Some(_) => [Kind::Ridge, Kind::Boost].map(skill),
             None => [Kind::Lda, Kind::Boost].map(|kind| self.test.macro_f1(kind, &columns)),
         };
         Trial {
             kinds,
             columns,
-            merit: scores[0].max(scores[1]),
+            merit: of_line.max(of_boxes),
         }
     }
 

@@ -29,7 +29,7 @@ pub(crate) struct Fold<'a> {
 pub(super) struct Scored {
     /// In the test that decides.
     pub score: Option<Score>,
-    /// In the place of that, for a number.
+    /// In the place of `score`, for a number.
     pub errors: Option<Errors>,
     /// Where that does not go forward, and some rows allow one that does.
     pub macro_f1_later_rows: Option<f64>,
@@ -96,13 +96,19 @@ impl Fold<'_> {
 
 impl ZoneData {
     /// The one that decides. With few days, a forward fold learns from a few hours, in which it has
-    /// not seen most of the ways that the zone's nodes combine. It then ranks models by luck. A number
-    /// has no other test.
+    /// not seen most of the ways that the zone's nodes combine. It then ranks models by luck. A
+    /// number has no other test.
     pub fn test(&self) -> Test<'_> {
         match &self.forward {
             Some(test) if self.decides_forward() => Test::Forward(&test.folds),
             _ => Test::HeldOut(&self.paper_folds),
         }
+    }
+
+    /// The forward folds of a zone that holds a number. `None` for one of classes.
+    pub(super) fn number_folds(&self) -> Option<&ForwardFolds> {
+        let test = self.forward.as_ref()?;
+        self.dataset.target.holds_numbers().then_some(&test.folds)
     }
 
     fn decides_forward(&self) -> bool {
@@ -134,33 +140,25 @@ impl ZoneData {
             let labels = &labels[labels.len() - test.folds.count()..];
             (test, ForwardScore::of_labels(dataset, &test.folds, labels))
         });
-        match forward {
-            Some((test, score)) if self.has_days() => {
-                let outlook = test.outlook(&score, features, risks);
-                Scored {
-                    score: Some(Score::forward(
-                        dataset,
-                        &test.folds,
-                        &in_force,
-                        &score,
-                        outlook,
-                        true,
-                    )),
-                    errors: None,
-                    macro_f1_later_rows: None,
-                }
-            }
-            _ => {
-                let predictions = Predictions {
-                    paper: in_force,
-                    by_day: None,
-                };
-                Scored {
-                    score: Some(Score::new(dataset, &predictions)),
-                    errors: None,
-                    macro_f1_later_rows: forward.map(|(_, score)| score.confusion().macro_f1()),
-                }
-            }
+        if let Some((test, score)) = &forward
+            && self.has_days()
+        {
+            let outlook = test.outlook(score, features, risks);
+            let score = Score::forward(dataset, &test.folds, &in_force, score, outlook, true);
+            return Scored {
+                score: Some(score),
+                errors: None,
+                macro_f1_later_rows: None,
+            };
+        }
+        let predictions = Predictions {
+            paper: in_force,
+            by_day: None,
+        };
+        Scored {
+            score: Some(Score::new(dataset, &predictions)),
+            errors: None,
+            macro_f1_later_rows: forward.map(|(_, score)| score.confusion().macro_f1()),
         }
     }
 }
