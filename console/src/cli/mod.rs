@@ -192,7 +192,8 @@ fn the_manual_s_examples_are_commands() {
         for line in lines.filter(|line| line.starts_with("tacit ")) {
             let command = line.split(['#', '&', '|', '>']).next().unwrap();
             if let Err(error) = Cli::try_parse_from(command.split_whitespace()) {
-                panic!("{line}\n{error}");
+                // The reader's own files are not here.
+                assert!(error.to_string().contains("cannot read"), "{line}\n{error}");
             }
             examples += 1;
         }

@@ -135,7 +135,9 @@ fn a_question_a_note_and_a_calibration_move_with_their_sample() {
     let _collector = collect_with_clock(&scratch, &broker, "-5h");
     scratch.run(&["label", "occupied"]);
     publish(&scratch, &broker, [1]);
-    let recording = scratch.recording();
+    let recording = wait_for("the sample on the disk", || {
+        Some(scratch.recording()).filter(|recording| !recording.nodes.is_empty())
+    });
     let node = &recording.nodes[0];
     let moment = node.times[0];
     let question = Question {
@@ -165,9 +167,11 @@ fn a_question_a_note_and_a_calibration_move_with_their_sample() {
     let labels = lab.labels().unwrap();
     let response = lab.questions().unwrap()[0].response(&labels, LabTime::wall_clock());
     assert_eq!(response, Response::Answered("occupied".into()));
-    let moment = scratch.recording().nodes[0].times[0];
-    assert!(lab.notes().unwrap()[0].time >= moment);
-    assert_eq!(levels(&scratch), [1., 6.]);
+    let mut recording = scratch.recording();
+    lab.calibrate(&mut recording);
+    let node = &recording.nodes[0];
+    assert!(lab.notes().unwrap()[0].time >= node.times[0]);
+    assert_eq!(node.channels[0].values, [1., 6.]);
 }
 
 #[test]

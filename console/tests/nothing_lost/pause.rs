@@ -1,14 +1,14 @@
 //! A collector that stands still, or cannot write, while messages come.
 
 use std::process::Command;
-use std::thread;
 use std::time::Duration;
+use std::{fs, thread};
 
 use tacit_lab::Event;
 use tacit_recording::time::LabTime;
 
 use crate::common::broker::Mosquitto;
-use crate::common::{Process, Scratch, assert_contains};
+use crate::common::{Process, Scratch, assert_contains, wait_for};
 use crate::{TOPIC, levels, publish, wait_for_link};
 
 const BUTTON: &str = "button";
@@ -34,6 +34,19 @@ fn control(collector: &Process, program: &str, args: &[&str]) {
     );
 }
 
+/// On a busy machine, some threads run on for a moment after the signal is sent.
+fn stand_still(collector: &Process) {
+    control(collector, "kill", &["-STOP"]);
+    let threads = format!("/proc/{}/task", collector.child.id());
+    wait_for("every thread to stop", || {
+        let entries = fs::read_dir(&threads).unwrap().flatten();
+        let mut states = entries.flat_map(|entry| fs::read_to_string(entry.path().join("status")));
+        states
+            .all(|state| state.contains("(stopped)"))
+            .then_some(())
+    });
+}
+
 fn classes_of_samples(scratch: &Scratch) -> Vec<String> {
     let recording = scratch.recording();
     let spans = recording.zones[0].along(&recording.nodes[0].times);
@@ -47,7 +60,7 @@ fn what_waited_through_a_pause_is_kept_apart_and_takes_no_label() {
     let collector = collect_with_button(&scratch, &broker);
 
     thread::sleep(Duration::from_millis(500));
-    control(&collector, "kill", &["-STOP"]);
+    stand_still(&collector);
     broker.publish(TOPIC, "1");
     broker.publish(BUTTON, "occupied");
     broker.publish(TOPIC, "2");
