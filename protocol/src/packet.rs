@@ -8,7 +8,7 @@
 //! Every version keeps the first byte and the checksum, so that a receiver can tell a newer sender
 //! from noise.
 
-use crc::{CRC_16_IBM_3740, Crc, NoTable};
+use crc::{CRC_16_IBM_3740, Crc};
 
 use crate::BoardId;
 pub use crate::wire::{MAX_PACKET, Packet};
@@ -56,10 +56,16 @@ pub enum DecodeError {
     Malformed,
 }
 
-/// CRC-16/IBM-3740, computed bit by bit: a table would take a quarter of the ATmega's RAM.
+/// The ATmega goes bit by bit, since a table would take a quarter of its RAM.
+#[cfg(target_arch = "avr")]
+type Checksum = Crc<u16, crc::NoTable>;
+#[cfg(not(target_arch = "avr"))]
+type Checksum = Crc<u16>;
+
+/// CRC-16/IBM-3740.
 #[inline(never)]
 pub fn checksum(bytes: &[u8]) -> u16 {
-    const CRC: Crc<u16, NoTable> = Crc::<u16, NoTable>::new(&CRC_16_IBM_3740);
+    const CRC: Checksum = Checksum::new(&CRC_16_IBM_3740);
     CRC.checksum(bytes)
 }
 

@@ -153,6 +153,8 @@ fn a_question_a_note_and_a_calibration_move_with_their_sample() {
     };
     scratch.lab().add_questions(&[question]).unwrap();
     scratch.run(&["note", "new lamp"]);
+    // A calibration begins on a whole second, before the correction and after it.
+    scratch.wait_until("a later second", |now| now.now > moment + 2 * SECOND);
     let (name, channel) = (&node.name, &node.channels[0].name);
     scratch.run(&words(&format!(
         "calibration set {name} {channel} --gain 2 --from now"

@@ -117,7 +117,9 @@ impl Encoding {
             return MISSING;
         }
         let steps = self.calibration.undo(value) / raw_step - f64::from(self.offset);
-        (steps.round() as i16).max(MISSING + 1)
+        // The same as `round`, which is a call into the C library on x86-64.
+        let rounded = (steps + 0.5_f64.next_down().copysign(steps)) as i16;
+        rounded.max(MISSING + 1)
     }
 
     pub fn value(&self, reading: i16) -> f64 {

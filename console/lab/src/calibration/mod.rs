@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tacit_recording::time::{LabTime, Length};
+use tacit_recording::time::{LabTime, Length, SECOND};
 use tacit_recording::{Calibration, NodeLog, Recording};
 
 use crate::{Lab, NodeEntry, names};
@@ -118,7 +118,8 @@ impl Calibrations {
         for since in self.0.iter_mut().filter_map(|entry| entry.since.as_mut()) {
             let time = LabTime::from(*since);
             if span.contains(&time) {
-                *since = (time + shift).timestamp();
+                // Whole seconds, so that it can be typed as it is listed.
+                *since = (time + shift).rounded_down(SECOND).timestamp();
                 has_shifted = true;
             }
         }

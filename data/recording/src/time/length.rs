@@ -60,6 +60,7 @@ impl Length {
     }
 
     /// As a node counts time: from 0 to about 49 days.
+    #[inline]
     pub fn as_node_ms(self) -> u32 {
         self.0.clamp(0, u32::MAX.into()) as u32
     }
