@@ -1,5 +1,6 @@
 //! Between a channel's values and the 16-bit readings that a node works on.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tacit_protocol::{MISSING, Scale};
 
@@ -47,9 +48,8 @@ impl Encoding {
 
     /// The finest step of 1, 2 or 5 times a power of ten that holds `values`, centred on them.
     pub fn fit(id: u8, values: &[f64]) -> Self {
-        let finite = || values.iter().copied().filter(|value| value.is_finite());
-        let low = finite().reduce(f64::min).unwrap_or(0.0);
-        let high = finite().reduce(f64::max).unwrap_or(0.0);
+        let finite = values.iter().copied().filter(|value| value.is_finite());
+        let (low, high) = finite.minmax().into_option().unwrap_or_default();
         let middle = low.midpoint(high);
         let range = if high > low {
             high - low

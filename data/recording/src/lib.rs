@@ -25,6 +25,7 @@ mod number;
 mod number_zones;
 mod outage;
 mod pairing;
+mod parallel;
 mod placement;
 mod presence;
 mod quantity;

@@ -3,6 +3,7 @@
 use std::iter;
 
 use itertools::Either;
+use tacit_protocol::MISSING;
 use tacit_recording::text::same_name;
 use tacit_recording::time::{DAY, LabTime, Length};
 use tacit_recording::{Channel, NodeLog};
@@ -57,7 +58,7 @@ impl LogSamples {
             .partition_point(|&time| Some(time) <= self.last_row);
         self.last_row = self.last_row.max(log.times.last().copied());
 
-        let reader = RowReader::new(&self.inputs, &channels, self.sampler.is_some());
+        let reader = RowReader::new(&self.inputs, &channels, first_new, self.sampler.is_some());
         let sampler = &mut self.sampler;
         let samples_of = move |row: usize| {
             let time = log.times[row];
@@ -81,21 +82,27 @@ impl LogSamples {
 /// Tells what each row says of each input. A log has an empty cell both for a failed sensor and for
 /// a value that a message did not mention.
 struct RowReader<'a> {
-    sources: Vec<Source<'a>>,
+    first_row: usize,
+    sources: Vec<Source>,
     /// A door speaks by itself: its messages say nothing of the others, nor theirs of it.
     doors: Vec<&'a Channel>,
 }
 
-struct Source<'a> {
-    input: &'a Input,
-    channel: &'a Channel,
+struct Source {
+    /// From the reader's first row on.
+    readings: Vec<i16>,
     /// If so, an empty cell is a failed sensor.
     is_expected: bool,
 }
 
 impl<'a> RowReader<'a> {
     /// `channels` has one for each input.
-    fn new(inputs: &'a [Input], channels: &[&'a Channel], rows_are_messages: bool) -> Self {
+    fn new(
+        inputs: &[Input],
+        channels: &[&'a Channel],
+        first_row: usize,
+        rows_are_messages: bool,
+    ) -> Self {
         let mut sources = Vec::new();
         let mut doors = Vec::new();
         for (input, &channel) in inputs.iter().zip(channels) {
@@ -104,21 +111,24 @@ impl<'a> RowReader<'a> {
                 doors.push(channel);
             }
             sources.push(Source {
-                input,
-                channel,
+                readings: input.encoding.readings(&channel.values[first_row..]),
                 is_expected: !rows_are_messages || channel.is_on_most_rows() && !is_door,
             });
         }
-        Self { sources, doors }
+        Self {
+            first_row,
+            sources,
+            doors,
+        }
     }
 
     /// For each input its reading, or `None` if the row does not mention it.
     fn readings(&self, row: usize) -> impl Iterator<Item = Option<i16>> {
         let is_of_door = self.doors.iter().any(|door| !door.values[row].is_nan());
         self.sources.iter().map(move |source| {
-            let value = source.channel.values[row];
-            let is_mentioned = source.is_expected && !is_of_door || !value.is_nan();
-            is_mentioned.then(|| source.input.encoding.reading(value))
+            let reading = source.readings[row - self.first_row];
+            let is_mentioned = source.is_expected && !is_of_door || reading != MISSING;
+            is_mentioned.then_some(reading)
         })
     }
 }

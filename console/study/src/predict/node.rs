@@ -12,7 +12,7 @@ use super::result::{LABEL, NodePrediction, PromiseCheck};
 use super::scores::{Trial, lab_span};
 use super::{PredictError, Source, samples};
 use crate::model_file::{ModelFile, NodeModel};
-use crate::replay::{self, Transmission, answer_changes};
+use crate::replay::{Sender, Transmission, answer_changes};
 use crate::{Options, Traffic};
 
 pub(super) struct NodeRun<'a> {
@@ -48,12 +48,19 @@ impl<'a> NodeRun<'a> {
         mark_rows(&mut changes, &samples.times, replay.moves());
         let used = samples.column_names();
         let transmission = Transmission::AnswerChanges(&used, &changes);
+        let sender = Sender::of(&samples, &log.name, transmission, options);
+        if sender.takes_excerpt() {
+            notes.push(format!(
+                "{}: every row is answered, and heartbeats are scaled up from a replay of stretches.",
+                log.name
+            ));
+        }
         Ok(Self {
             saved,
             log,
             period: samples.period,
             answers,
-            traffic: replay::Replay::run(&samples, &log.name, transmission, options).traffic,
+            traffic: sender.traffic(transmission),
         })
     }
 

@@ -47,7 +47,7 @@ impl Sender<'_> {
         }
     }
 
-    fn takes_excerpt(&self) -> bool {
+    pub fn takes_excerpt(&self) -> bool {
         self.dataset.times.len() > MAX_REPLAYED_ROWS && self.options.loss == 0.0
     }
 }

@@ -124,17 +124,22 @@ impl Choice {
         });
 
         let mut are_kept = vec![false; channels.len()];
-        let mut complete: Vec<_> = (0..rows).collect();
+        let mut are_complete = vec![true; rows];
+        let mut complete_rows = rows;
         for channel in fullest_first {
-            let has_reading = |row: &usize| !channels[channel].values[*row].is_nan();
-            if complete.iter().copied().filter(has_reading).count() * 2 >= rows {
-                complete.retain(has_reading);
+            let both = are_complete.iter().zip(&channels[channel].values);
+            let with_it =
+                Vec::from_iter(both.map(|(&is_complete, value)| is_complete & !value.is_nan()));
+            let rows_with_it = with_it.iter().filter(|&&is_complete| is_complete).count();
+            if rows_with_it * 2 >= rows {
+                are_complete = with_it;
+                complete_rows = rows_with_it;
                 are_kept[channel] = true;
             }
         }
         Self {
             are_kept,
-            complete_rows: complete.len(),
+            complete_rows,
         }
     }
 }

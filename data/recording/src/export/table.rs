@@ -8,6 +8,7 @@ use jiff::tz::{Offset, TimeZone};
 
 use super::{CsvWriter, heading, marked};
 use crate::align::{Signal, rows};
+use crate::parallel::{self, MOST_THREADS, ROWS_PER_JOB};
 use crate::time::{LabTime, SECOND};
 use crate::{Recording, ZoneLog};
 
@@ -72,9 +73,27 @@ pub fn write_labels(
 ) -> io::Result<()> {
     let mut headings = vec!["time".to_owned()];
     headings.extend(columns.iter().map(|column| column.name.clone()));
-    let mut csv = start_table(&headings, classes(columns), out)?;
-    let time_format = TimeFormat::of(times, zone);
+    start_table(&headings, classes(columns), &mut *out)?.finish()?;
 
+    let time_format = TimeFormat::of(times, zone);
+    // In rounds, so that the text is never all in memory.
+    for round in times.chunks(MOST_THREADS * ROWS_PER_JOB) {
+        let jobs = round.chunks(ROWS_PER_JOB).collect();
+        let print = |times| label_rows(times, &time_format, columns);
+        for rows in parallel::map(jobs, round.len(), print) {
+            out.write_all(&rows?)?;
+        }
+    }
+    Ok(())
+}
+
+fn label_rows(
+    times: &[LabTime],
+    time_format: &TimeFormat,
+    columns: &[ZoneLog],
+) -> io::Result<Vec<u8>> {
+    let mut rows = Vec::new();
+    let mut csv = CsvWriter::new(&mut rows);
     let mut columns: Vec<_> = columns.iter().map(|column| column.along(times)).collect();
     for &time in times {
         time_format.write(time, &mut csv)?;
@@ -83,7 +102,8 @@ pub fn write_labels(
         }
         csv.end_row()?;
     }
-    csv.finish()
+    csv.finish()?;
+    Ok(rows)
 }
 
 /// What was so for some time.

@@ -15,8 +15,9 @@ use super::readings::{Readings, decimal_marks};
 use super::roles::Roles;
 use super::sheet::{Cells, Column, Kind, Rows, Sheet};
 use super::time::{self, RowTimes};
-use super::{Problem, Reader, parallel};
+use super::{Problem, Reader};
 use crate::names::listed;
+use crate::parallel;
 use crate::states::is_word;
 use crate::{Channel, DecimalMark, is_link_detail};
 
@@ -165,7 +166,7 @@ fn take_readings(
     let jobs = cells.zip(marks).collect();
     let by_column = parallel::map(jobs, sheet.rows(), |(cells, mark)| {
         read_column(cells, mark, groups)
-    })?;
+    });
 
     let mut by_group: Vec<_> = groups.iter().map(|_| Vec::new()).collect();
     for column in by_column {

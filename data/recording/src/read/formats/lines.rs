@@ -4,9 +4,10 @@ use super::messages::MessageSheet;
 use crate::limits;
 use crate::message::json::JsonError;
 use crate::message::{Decoder, Message};
+use crate::parallel;
 use crate::read::sheet::Sheet;
 use crate::read::text::Blocks;
-use crate::read::{Problem, Reader, parallel};
+use crate::read::{Problem, Reader};
 
 pub(super) fn sheet(
     blocks: impl Blocks,

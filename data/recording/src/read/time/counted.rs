@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::raw::{Basis, NO_TIME, RawTime, RowTimes, blank_times};
 use crate::names::words;
+use crate::parallel::{self, ROWS_PER_JOB};
 use crate::read::Problem;
-use crate::read::parallel::{self, ROWS_PER_JOB};
 use crate::read::sheet::{Cell, Column, Heading};
 use crate::time::Length;
 

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use super::date_order::{self, WrittenDate};
 use super::raw::{Basis, NO_TIME, RawTime, RowTimes, blank_times, instant, midnight};
 use super::zone::{self, WrittenOffset};
-use crate::read::parallel::{self, ROWS_PER_JOB};
+use crate::parallel::{self, ROWS_PER_JOB};
 use crate::read::sheet::{Cells, Column, Heading, LineNumbers};
 use crate::read::{DateOrder, Problem, Reader};
 use crate::stamp::{Clock, LONGEST_STAMP, Setting, Surroundings, stated_zone, with_colons};

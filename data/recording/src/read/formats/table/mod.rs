@@ -20,9 +20,10 @@ use records::Block;
 use rows::Table;
 
 use super::Separator;
+use crate::parallel;
 use crate::read::sheet::Sheet;
 use crate::read::text::Blocks;
-use crate::read::{Problem, Reader, parallel};
+use crate::read::{Problem, Reader};
 
 pub(super) fn sheet(
     head: String,

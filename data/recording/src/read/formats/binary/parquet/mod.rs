@@ -16,9 +16,10 @@ use serde_json::Value;
 
 use super::{check_growth, panics};
 use crate::limits;
+use crate::parallel;
 use crate::read::formats::table::distinct_headings;
 use crate::read::sheet::{Column, Heading, LineNumbers, Sheet};
-use crate::read::{Problem, Reader, memory, parallel};
+use crate::read::{Problem, Reader, memory};
 
 pub(super) fn sheet(bytes: Vec<u8>, reader: &mut Reader) -> Result<Sheet, Problem> {
     let file_bytes = bytes.len();
@@ -45,7 +46,7 @@ pub(super) fn sheet(bytes: Vec<u8>, reader: &mut Reader) -> Result<Sheet, Proble
     let text_bytes = AtomicUsize::new(0);
     let cells = parallel::map(jobs, rows, |(position, meaning)| {
         panics::as_damage(|| column::read(&file, position, &meaning, &text_bytes))
-    })?;
+    });
     let mut columns = Vec::new();
     for (name, cells) in distinct_headings(names).iter().zip(cells) {
         columns.push(Column::new(Heading::new(name), cells?));

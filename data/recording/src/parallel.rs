@@ -8,14 +8,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use super::{Problem, memory};
+use crate::read::{Problem, memory};
 
 /// Rows in one job. A job takes far longer than starting a thread does.
 pub const ROWS_PER_JOB: usize = 1 << 15;
 /// The address space that glibc takes to make a thread's heap. It counts against a memory cap.
 const THREAD_MEMORY: usize = 256 << 20;
 /// Results are taken one at a time, so more threads than this only wait.
-const MOST_THREADS: usize = 8;
+pub const MOST_THREADS: usize = 8;
 
 /// Does `work` on each job, and gives the results to `take` in the jobs' order until it fails.
 ///
@@ -74,16 +74,17 @@ pub fn map<Job: Send, Done: Send>(
     jobs: Vec<Job>,
     rows: usize,
     work: impl Fn(Job) -> Done + Sync,
-) -> Result<Vec<Done>, Problem> {
+) -> Vec<Done> {
     if rows < ROWS_PER_JOB {
-        return Ok(jobs.into_iter().map(work).collect());
+        return jobs.into_iter().map(work).collect();
     }
     let mut results = Vec::new();
-    in_order(jobs.into_iter(), work, |done| {
+    // Only `take` could fail.
+    let _ = in_order(jobs.into_iter(), work, |done| {
         results.push(done);
         Ok(())
-    })?;
-    Ok(results)
+    });
+    results
 }
 
 fn thread_count() -> usize {
