@@ -9,7 +9,7 @@ use tacit_recording::{
 use crate::cost::ideal_packets;
 use crate::folds::TestFolds;
 use crate::forward::ForwardTest;
-use crate::replay::{MAX_REPLAYED_ROWS, Sender, Transmission};
+use crate::replay::{Sender, Transmission, takes_excerpt};
 use crate::{Cost, Options, Traffic, text};
 
 #[derive(Debug)]
@@ -66,7 +66,7 @@ impl NodeData {
                 text::count(max_rows)
             ));
         }
-        if self.dataset.times.len() > MAX_REPLAYED_ROWS && options.loss == 0.0 {
+        if takes_excerpt(&self.dataset, options) {
             notes.push(
                 "A node's scores and changes are counted on every row. Its heartbeats, history, \
                  bytes and streaming are scaled up from a replay of stretches."

@@ -12,7 +12,7 @@ use super::result::{LABEL, NodePrediction, PromiseCheck};
 use super::scores::{Trial, lab_span};
 use super::{PredictError, Source, samples};
 use crate::model_file::{ModelFile, NodeModel};
-use crate::replay::{Sender, Transmission, answer_changes};
+use crate::replay::{Sender, Transmission, answer_changes, takes_excerpt};
 use crate::{Options, Traffic};
 
 pub(super) struct NodeRun<'a> {
@@ -49,7 +49,7 @@ impl<'a> NodeRun<'a> {
         let used = samples.column_names();
         let transmission = Transmission::AnswerChanges(&used, &changes);
         let sender = Sender::of(&samples, &log.name, transmission, options);
-        if sender.takes_excerpt() {
+        if takes_excerpt(&samples, options) {
             notes.push(format!(
                 "{}: every row is answered, and heartbeats are scaled up from a replay of stretches.",
                 log.name

@@ -4,22 +4,26 @@
 //! and arrives at once, so only heartbeats, history and bytes need the node, and those are steady.
 
 use tacit_learn::is_in_excerpt;
-use tacit_recording::Column;
+use tacit_recording::{Column, Dataset};
 
 use super::{Replay, Sender, Transmission};
-use crate::Traffic;
+use crate::{Options, Traffic};
 
 /// A recording with more rows is replayed on about half as many.
-pub(crate) const MAX_REPLAYED_ROWS: usize = 120_000;
+const MAX_REPLAYED_ROWS: usize = 120_000;
 
 const STRETCH_ROWS: usize = 1_000;
+
+pub(crate) fn takes_excerpt(dataset: &Dataset, options: &Options) -> bool {
+    dataset.times.len() > MAX_REPLAYED_ROWS && options.loss == 0.0
+}
 
 impl Sender<'_> {
     /// That of [`Self::replay`], or nearly so in a long recording. The packets of a node that sends
     /// its answer's changes are exact.
     pub fn traffic(&self, transmission: Transmission) -> Traffic {
         let all_rows = self.dataset.times.len();
-        if !self.takes_excerpt() {
+        if !takes_excerpt(self.dataset, self.options) {
             return self.replay(transmission).traffic;
         }
         let share = MAX_REPLAYED_ROWS as f64 / 2.0 / all_rows as f64;
@@ -38,17 +42,13 @@ impl Sender<'_> {
     /// up, and the sink hears every row.
     pub fn stream(&self, columns: &[Column]) -> Replay {
         let transmission = Transmission::EverySample(columns);
-        if !self.takes_excerpt() {
+        if !takes_excerpt(self.dataset, self.options) {
             return self.replay(transmission);
         }
         Replay {
             traffic: self.traffic(transmission),
             heard_rows: (0..self.dataset.times.len() as u32).collect(),
         }
-    }
-
-    pub fn takes_excerpt(&self) -> bool {
-        self.dataset.times.len() > MAX_REPLAYED_ROWS && self.options.loss == 0.0
     }
 }
 
@@ -84,10 +84,9 @@ fn with_packets(traffic: Traffic, packets: usize) -> Traffic {
 mod tests {
     use jiff::tz::TimeZone;
     use tacit_recording::time::{LabTime, Length};
-    use tacit_recording::{Dataset, Encoding, Target};
+    use tacit_recording::{Encoding, Target};
 
     use super::*;
-    use crate::Options;
 
     /// The lamp is switched at each of `changes`.
     fn lamp(changes: &[bool]) -> Dataset {

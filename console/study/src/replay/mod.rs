@@ -8,7 +8,7 @@ mod link;
 mod testbed;
 
 pub(crate) use changes::answer_changes;
-pub(crate) use excerpt::MAX_REPLAYED_ROWS;
+pub(crate) use excerpt::takes_excerpt;
 use history::ScriptedHistory;
 pub(crate) use link::NO_ROW;
 use tacit_protocol::Label;
