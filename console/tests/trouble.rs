@@ -278,10 +278,11 @@ fn half_a_row_after_a_power_cut_is_never_a_value() {
     let edits = scratch.lab().labels().unwrap().last_edit();
 
     let samples = latest_log(&scratch, "lab/samples/1-door");
-    for path in [samples, scratch.path(LABELS)] {
-        let text = scratch.read(&path);
-        scratch.write(&path, &text[..text.rfind(',').unwrap() - 1]);
-    }
+    let text = scratch.read(&samples);
+    scratch.write(&samples, &text[..text.len() - 2]);
+    // A label that lacks only its giver is whole, so this cuts into its action.
+    let text = scratch.read(LABELS);
+    scratch.write(LABELS, &text[..text.rfind(',').unwrap() - 1]);
     assert_eq!(samples_on_disk(&scratch), rows - 1);
     assert_eq!(scratch.lab().labels().unwrap().last_edit(), edits - 1);
 

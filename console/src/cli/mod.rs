@@ -191,9 +191,10 @@ fn the_manual_s_examples_are_commands() {
         let lines = text.lines().map(|line| line.trim_start_matches("$ "));
         for line in lines.filter(|line| line.starts_with("tacit ")) {
             let command = line.split(['#', '&', '|', '>']).next().unwrap();
+            // A family is read as it is parsed, so a built-in one stands for the reader's own.
+            let command = command.replace("--family mine", "--family ../data/families/shelly");
             if let Err(error) = Cli::try_parse_from(command.split_whitespace()) {
-                // The reader's own files are not here.
-                assert!(error.to_string().contains("cannot read"), "{line}\n{error}");
+                panic!("{line}\n{error}");
             }
             examples += 1;
         }
